@@ -1,0 +1,22 @@
+"""The reference's tie rule, for many rows at once."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from twinlearn.core.types import TIE
+from twinlearn_fast.arrays import Floats, Ints, floats
+
+__all__ = ["first_best", "settle"]
+
+
+def settle(z: ArrayLike, scale: ArrayLike) -> Floats:
+    """Eq. 1.3, a score that is tied with 0 is 0: |z| ≤ 10⁻¹² × scale."""
+    z = floats(z)
+    return np.where(abs(z) <= TIE * floats(scale), 0.0, z)
+
+
+def first_best(scores: ArrayLike, scale: ArrayLike) -> Ints:
+    """Eq. 1.3, in each row the position of the first score that is tied with the highest."""
+    scores = floats(scores)  # (n, K), with a scale for each row or one for all
+    least = scores.max(axis=-1) - TIE * floats(scale)
+    return np.asarray((scores >= least[..., None]).argmax(axis=-1))

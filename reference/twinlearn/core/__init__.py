@@ -1,0 +1,1 @@
+"""What both twins share: parameters, checks, messages, records and the saved format."""
