@@ -1,0 +1,11 @@
+"""How good predictions are (chapter 12)."""
+
+from twinlearn.core.inputs import as_labels, check_same_length
+from twinlearn.core.types import Data
+
+
+def accuracy_score(y_true: Data, y_pred: Data) -> float:
+    """Eq. 12.2, the share of rows that are predicted correctly."""
+    truth, predicted = as_labels(y_true, "y_true"), as_labels(y_pred, "y_pred")
+    check_same_length(y_true=len(truth), y_pred=len(predicted))
+    return sum(a == b for a, b in zip(truth, predicted)) / len(truth)
