@@ -1,85 +1,117 @@
-"""The best question to ask at one node (chapter 8).
+"""Which rows to train on, and which to test on (chapter 12).
 
-Sort the rows by a feature and move them, one at a time, from the right child to the left. That
-visits every split the feature offers, and keeps the children's class counts up to date.
+A model's score on its own training rows flatters it, so some rows are always kept back.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
-from twinlearn.core.types import TIE, Matrix
-from twinlearn.impurity import binary_gain
-from twinlearn.ties import first_best
-
-__all__ = ["best_split", "midpoint"]
-
-
-class Split(NamedTuple):
-    """The question x[feature] <= threshold, and the class counts on its two sides."""
-
-    feature: int
-    threshold: float
-    left: list[int]
-    right: list[int]
+from twinlearn.core.checks import plain
+from twinlearn.core.inputs import as_labels
+from twinlearn.core.specs.splitting import KFoldSpec, LeaveOneOutSpec, Splitter, plan_hold_out
+from twinlearn.core.types import Data, Label
+from twinlearn.randomness import permutation
 
 
-def midpoint(low: float, high: float) -> float:
-    """Eq. 8.7, a threshold between two neighbouring values: low ≤ θ < high.
+def train_test_split(
+    *arrays: Data,
+    test_size: float | None = None,
+    train_size: float | None = None,
+    random_state: int = 0,
+    shuffle: bool = True,
+    stratify: Data | None = "auto",
+) -> list[Any]:
+    """Alg. 12.19, a training part and a test part of each array, stratified by the second.
 
-    >>> midpoint(1, 2), midpoint(0.3, 0.1 + 0.2)
-    (1.5, 0.3)
+    >>> train_test_split([1, 2, 3, 4], ["a", "a", "b", "b"], test_size=0.5)
+    [[3, 2], [1, 4], ['b', 'a'], ['a', 'b']]
     """
-    middle = low / 2 + high / 2  # low + high could overflow.
-    return middle if middle < high else low  # Between adjacent floats it may round up.
+    plan = plan_hold_out(arrays, test_size, train_size, random_state, shuffle, stratify)
+    y = [0] * plan.n if plan.strata is None else as_labels(plan.strata, plan.strata_name)
+    rest, test = hold_out(row_order(plan.n, shuffle, random_state), y, plan.n_test)
+    train, _ = hold_out(rest, y, len(rest) - plan.n_train)
+    return [take(held(array), rows) for array in plan.arrays for rows in (train, test)]
 
 
-def best_split(
-    X: Matrix,
-    y: Sequence[int],
-    criterion: str = "gini",
-    min_samples_leaf: int = 1,
-    features: Iterable[int] | None = None,
-) -> Split | None:
-    """Alg. 8.1, the split with the highest gain, if there is any. Labels are 0, 1, … K − 1.
+def hold_out(rows: list[int], y: Sequence[Label], m: int) -> tuple[list[int], list[int]]:
+    """Alg. 12.19, the rows that stay and the m that go, with each class giving its share.
 
-    >>> best_split([[5, 1], [6, 2], [5, 4]], [0, 0, 1])
-    Split(feature=1, threshold=3.0, left=[2, 0], right=[0, 1])
+    >>> hold_out([0, 1, 2, 3, 4, 5], "aaaabb", 3)
+    ([0, 1, 4], [2, 3, 5])
     """
-    parent = class_counts(y, max(y) + 1)
-    splits = [
-        split
-        for j in (range(len(X[0])) if features is None else features)
-        for split in splits_on(j, X, y, parent)
-        if min(sum(split.left), sum(split.right)) >= min_samples_leaf
-    ]
-    if not splits:
-        return None
-    gains = [binary_gain(parent, split.left, split.right, criterion) for split in splits]
-    if criterion == "error":  # It ties so often that the first tie would peel off single rows.
-        least = max(gains) - TIE
-        splits = [split for split, gain in zip(splits, gains) if gain >= least]
-        gains = [binary_gain(parent, split.left, split.right, "gini") for split in splits]
-    return splits[first_best(gains, scale=1)]
+    turn = {}
+    for members in by_class(rows, y):
+        for j, i in enumerate(reversed(members)):
+            turn[i] = (j + 0.5) / len(members)
+        turn[members[0]] += 1  # Training keeps a row of every class for as long as it can.
+    going = set(sorted(reversed(rows), key=turn.__getitem__)[:m])
+    return [i for i in rows if i not in going], [i for i in rows if i in going]
 
 
-def splits_on(j: int, X: Matrix, y: Sequence[int], parent: list[int]) -> Iterator[Split]:
-    """Alg. 8.1, every split on feature j, from the lowest threshold to the highest."""
-    left, right = [0] * len(parent), parent.copy()
-    for (value, label), (following, _) in pairwise(sorted(zip((x[j] for x in X), y))):
-        left[label] += 1
-        right[label] -= 1
-        if value < following:
-            yield Split(j, midpoint(value, following), left.copy(), right.copy())
+def deal(groups: list[list[int]], k: int) -> list[int]:
+    """Alg. 12.20, each row's fold: the folds take turns, running on from one group to the next.
 
-
-def class_counts(y: Iterable[int], n_classes: int) -> list[int]:
-    """Eq. 8.6, the number of rows Nᵢ in each class.
-
-    >>> class_counts([2, 0, 2], 3)
-    [1, 0, 2]
+    >>> deal([[0, 1, 2], [3, 4, 5]], 2)
+    [0, 0, 1, 0, 1, 1]
     """
-    counts = [0] * n_classes
-    for label in y:
-        counts[label] += 1
-    return counts
+    fold: dict[int, int] = {}
+    for rows in groups:
+        turns = [(len(fold) + j) % k for j in range(len(rows))]
+        fold.update(zip(rows, sorted(turns)))  # Sorted, so that a fold gets one run of the group.
+    return [fold[i] for i in range(len(fold))]
+
+
+def by_class(rows: list[int], y: Sequence[Label]) -> list[list[int]]:
+    """Alg. 12.21, the rows of each class. Classes come as first met, whatever their spelling."""
+    groups: dict[Label, list[int]] = {}
+    for i in rows:
+        groups.setdefault(y[i], []).append(i)
+    return list(groups.values())
+
+
+def row_order(n: int, shuffle: bool, seed: int) -> list[int]:
+    """Alg. 1.4, the row numbers, shuffled or as they come."""
+    return permutation(n, int(seed)) if shuffle else list(range(n))
+
+
+def held(values: Any) -> Any:
+    """Alg. 12.19, what rows are taken from: a list, or a DataFrame with its names."""
+    return values if hasattr(values, "iloc") else plain(values)
+
+
+def take(values: Any, rows: Sequence[int]) -> Any:
+    """Alg. 12.19, the rows with these numbers."""
+    return values.iloc[rows] if hasattr(values, "iloc") else [values[i] for i in rows]
+
+
+class _Folds(Splitter[list[int]]):
+    @staticmethod
+    def _pair(folds: list[int], fold: int) -> tuple[list[int], list[int]]:
+        rows = range(len(folds))
+        return [i for i in rows if folds[i] != fold], [i for i in rows if folds[i] == fold]
+
+
+class KFold(KFoldSpec[list[int]], _Folds):
+    """Alg. 12.20, folds whose sizes differ by at most one row.
+
+    >>> list(KFold(2, shuffle=False).split(range(5)))
+    [([3, 4], [0, 1, 2]), ([0, 1, 2], [3, 4])]
+    """
+
+    def _folds(self, n: int, y: Data | None) -> list[int]:
+        return deal([row_order(n, self.shuffle, self.random_state)], self.get_n_splits())
+
+
+class StratifiedKFold(KFoldSpec[list[int]], _Folds):
+    """Alg. 12.21, folds that share out every class as evenly as it can be."""
+
+    def _folds(self, n: int, y: Data | None) -> list[int]:
+        rows = row_order(n, self.shuffle, self.random_state)
+        return deal(by_class(rows, as_labels(self._required(y))), self.get_n_splits())
+
+
+class LeaveOneOut(LeaveOneOutSpec[list[int]], _Folds):
+    """Alg. 12.20, with a fold for each row."""
+
+    def _folds(self, n: int, y: Data | None) -> list[int]:
+        return list(range(n))
