@@ -38,6 +38,26 @@ def transpose(A: Matrix) -> Matrix:
     return [list(column) for column in zip(*A)]
 
 
+def weighted_sum(c: Vector, rows: Matrix) -> Vector:
+    """Eq. 1.7, the shape of every gradient: Σᵢ cᵢxᵢ.
+
+    >>> weighted_sum([1, 10], [[1, 2], [3, 4]])
+    [31.0, 42.0]
+    """
+    return [dot(c, column) for column in zip(*rows)]
+
+
+def weighted_outer_sum(c: Vector, rows: Matrix) -> Matrix:
+    """Eq. 2.13, the shape of every Hessian: Σᵢ cᵢxᵢxᵢᵀ.
+
+    >>> weighted_outer_sum([10], [[1, 2]])
+    [[10.0, 20.0], [20.0, 40.0]]
+    """
+    columns = transpose(rows)
+    scaled = [list(map(mul, c, column)) for column in columns]
+    return [[dot(u, v) for v in columns] for u in scaled]
+
+
 def cholesky(A: Matrix) -> Matrix:
     """Alg. 2.4, the lower triangular L with LLᵀ = A, for a positive definite A.
 

@@ -215,6 +215,18 @@ class Classifier(Model[Rows], Generic[Rows, Codes, Labels]):
         """A label for each row of X."""
         return self._decode(self._predict(self._query(X)))
 
+    def _resume(self, X: Data, classes: list[Label]) -> tuple[Self, Rows]:
+        """A draft for `partial_fit`, with this model's columns if it has any, and the new rows."""
+        draft = self._draft()
+        rows, _, d = self._as_rows(X)
+        names = column_names(X)
+        if self.__sklearn_is_fitted__():
+            self._check_columns(d, names)
+            names = self._names
+        draft._remember_columns(d, names)
+        draft._remember_classes(classes)
+        return draft, rows
+
     def _remember_classes(self, classes: list[Label]) -> None:
         if len(classes) < 2:
             raise ValueError(

@@ -1,0 +1,163 @@
+"""Finding the weights of a logistic model: the reference's steps, on arrays.
+
+Weights are (1, d + 1) for two classes and (K, d + 1) for more.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from twinlearn.core.specs.inference import no_maximum
+from twinlearn.core.specs.linear import RUNAWAY, check_descent
+from twinlearn_fast import quasi_newton, separation
+from twinlearn_fast.arrays import Bools, Floats, Ints, floats
+from twinlearn_fast.conditioning import Design, Frame, dependent_columns, find_frame
+from twinlearn_fast.descent import slope, stochastic_descent
+from twinlearn_fast.objective import Loss
+from twinlearn_fast.preprocessing import moments
+from twinlearn_fast.quasi_newton import Objective
+
+__all__ = ["maximum_likelihood"]
+
+PROBE_STEPS = 200
+
+
+class Problem(NamedTuple):
+    """Rows to fit, and the shape of the model."""
+
+    X: Floats
+    y: Ints
+    s: Floats | None = None  # How much each row counts, unless all count once.
+    K: int = 2
+    pivot: int | None = 0  # The class whose weights stay at 0, if there is one.
+    intercept: bool = True
+
+    def zeros(self) -> Floats:
+        return np.zeros((1 if self.K == 2 else self.K, self.X.shape[1] + 1))
+
+    def free(self, dropped: tuple[int, ...] = ()) -> Bools:
+        """Which weights are fitted. The rest stay at 0."""
+        free: Bools = self.zeros() == 0
+        free[:, 0] = self.intercept
+        for j in dropped:
+            free[:, j + 1] = False
+        if self.K > 2 and self.pivot is not None:
+            free[self.pivot] = False
+        return free
+
+
+class Fit(NamedTuple):
+    W: Floats
+    history: list[float]  # The cost after each step.
+    converged: bool
+    dropped: tuple[int, ...] = ()
+
+
+def objective(
+    problem: Problem, design: Design, lam: Floats | float, dropped: tuple[int, ...] = ()
+) -> Objective:
+    """The cost of a problem on a design, with λ for each column but the intercept's."""
+    strengths = np.zeros(design.width)
+    strengths[1:] = lam
+    loss = Loss(problem.y, problem.K, problem.s)
+    return Objective(design, loss, strengths, problem.free(dropped))
+
+
+def against_pivot(problem: Problem, k: int) -> Problem:
+    """Alg. 4.2, class k's own two-class problem: its rows and the pivot's, and no others."""
+    rows = (problem.y == k) | (problem.y == problem.pivot)
+    y, s = (problem.y[rows] == k).astype(np.intp), None if problem.s is None else problem.s[rows]
+    return Problem(problem.X[rows], y, s, intercept=problem.intercept)
+
+
+def maximum_likelihood(X: ArrayLike, y: ArrayLike) -> Floats:
+    """Eq. 2.11, the maximum likelihood estimate: the w with the least cost J(w)."""
+    frame = find_frame(floats(X), intercept=True)
+    fit = unpenalised_fit(Problem(floats(X), np.asarray(y)), frame)
+    if fit is None:
+        raise no_maximum()
+    w = fit.W[0]
+    return np.append(w[0] - w[1:] @ frame.centre, w[1:])
+
+
+def unpenalised_fit(
+    problem: Problem, frame: Frame, tol: float = 1e-8, max_iter: int = 1000
+) -> Fit | None:
+    """Eq. 2.11 by Newton's method, or None if the classes separate. Dependent columns get 0."""
+    X, y, K = problem.X, problem.y, problem.K
+    if problem.intercept and separation.a_column_parts_a_class(X, y, K):
+        return None
+    design = Design(X, frame)
+    large = (K - 1) * design.width > separation.MOST_DIRECT
+    if large and _gets_every_row_right(objective(problem._replace(s=None), design, 0.0)):
+        return None
+    dropped = tuple(dependent_columns(design, problem.intercept))
+    J = objective(problem, design, 0.0, dropped)
+    if separation.is_separated(design, np.asarray(J.free.any(axis=0)), y, K):
+        return None
+    return _minimise(J, frame, tol, max_iter)._replace(dropped=dropped)
+
+
+def _gets_every_row_right(J: Objective) -> bool:
+    """A short cut to complete separation: under a cost of ln 2, every margin is positive."""
+    steps = quasi_newton.newton(J, np.zeros(J.free.shape), 1e-3, PROBE_STEPS)
+    return any(point.cost < 0.5 for point, _ in steps)
+
+
+def newton_fit(problem: Problem, frame: Frame, root: Floats, tol: float, max_iter: int) -> Fit:
+    """Alg. 2.3 in the coordinates of Eq. 2.15, with λⱼ = rootⱼ². The weights are for x − centre."""
+    frame = Frame(frame.centre, np.maximum(frame.scale, root))  # λⱼ / scaleⱼ² cannot overflow.
+    J = objective(problem, Design(problem.X, frame), (root / frame.scale) ** 2)
+    return _minimise(J, frame, tol, max_iter)
+
+
+def _minimise(J: Objective, frame: Frame, tol: float, max_iter: int) -> Fit:
+    history = []
+    for step in quasi_newton.newton(J, quasi_newton.start(J), tol, max_iter):
+        history.append(step[0].cost)
+    point, converged = step
+    return Fit(point.W / np.append(1.0, frame.scale), history, converged)
+
+
+def as_given(problem: Problem, lam: float) -> Objective:
+    """The cost in the features' own coordinates, which gradient descent uses."""
+    d = problem.X.shape[1]
+    return objective(problem, Design(problem.X, Frame(np.zeros(d), np.ones(d))), lam)
+
+
+def safe_eta(problem: Problem, lam: float, n: int | None = None) -> float:
+    """Eq. 2.14, a step size for batch descent, or, given n rows in all, for stochastic descent."""
+    most = 1 / 4 if problem.K == 2 else 1 / 2
+    s = 1.0 if problem.s is None else problem.s
+    curvatures = most * s * (1 + np.einsum("ij,ij->i", problem.X, problem.X))
+    return 1 / (lam + float(curvatures.sum() if n is None else math.sqrt(n) * curvatures.max()))
+
+
+def row_by_row(
+    problem: Problem, lam: float, W: Floats, eta: float, orders: Iterable[Ints | slice]
+) -> Iterator[Floats]:
+    """Alg. 2.2, stochastic descent on the logistic cost. λ is one row's share of the penalty."""
+    whole, moving = Loss(problem.y, problem.K, problem.s), problem.free()[:, -1:]
+
+    def errors_of(rows: Ints) -> Callable[[Floats], Floats]:
+        loss = whole.sample(rows)
+        return lambda Z: loss.weighted(loss(Z)[1]) * moving
+
+    return stochastic_descent(problem.X, errors_of, W, eta, orders, lam, problem.intercept)
+
+
+def follow(problem: Problem, J: Objective, steps: Iterable[Floats], tol: float) -> Fit:
+    """Alg. 2.1, follow a descent until the slope (Eq. 1.9) is within tol, or the steps run out."""
+    start, columns = J.at(problem.zeros()).cost, moments(problem.X)
+    history = []
+    with np.errstate(over="ignore", invalid="ignore"):
+        for W in steps:
+            point = J.at(W)
+            history.append(point.cost)
+            check_descent(point.cost, RUNAWAY * start)
+            if slope(J.gradient(point), columns, J.loss.total, problem.intercept) <= tol:
+                return Fit(W, history, converged=True)
+    return Fit(W, history, converged=False)

@@ -1,0 +1,197 @@
+"""Newton's optimum, without paying for a whole Hessian at every step.
+
+A small problem gets plain Newton steps. A large one starts from a fit to a sample of its rows,
+and uses a rough Hessian: of a sample, or only its blocks or its diagonal when the weights are
+many. L-BFGS corrects that from the gradients that it sees. The gradient is always exact, so the
+optimum is the reference's.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from twinlearn_fast.arrays import Bools, Floats, floats
+from twinlearn_fast.conditioning import Design, spread_rows
+from twinlearn_fast.objective import Loss
+
+MOST_WHOLE = 320  # The most weights for which the rough Hessian has the blocks between classes.
+MOST_BLOCK = 600  # The most columns for which it has more than its diagonal.
+HESSIAN_ROWS = 40  # Rows a column in the rough Hessian's sample.
+START_ROWS = 100  # Rows a weight in the sample that gives the starting point.
+CHEAP = 3e6  # A Hessian that takes fewer multiplications than this is formed at every step.
+MEMORY = 20
+DAMPING = 1e-14
+
+
+class Point(NamedTuple):
+    W: Floats  # (m, d + 1)
+    Z: Floats  # (m, n), the net inputs
+    E: Floats  # (m, n), the errors
+    cost: float
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A penalised logistic cost, over the weights that `free` marks."""
+
+    design: Design
+    loss: Loss
+    lam: Floats  # (d + 1,)
+    free: Bools  # (m, d + 1)
+
+    @property
+    def is_softmax(self) -> bool:
+        """No class is held at 0, so the steps must keep the weights summing to 0 themselves."""
+        return self.loss.m > 1 and bool(self.free.any(axis=1).all())
+
+    def at(self, W: Floats, Z: Floats | None = None) -> Point:
+        Z = self.design.scores(W) if Z is None else Z
+        cost, E = self.loss(Z)
+        return Point(W, Z, E, cost + float(np.vdot(self.lam * W, W)) / 2)
+
+    def gradient(self, point: Point) -> Floats:
+        return (self.design.sums(self.loss.weighted(point.E)) + self.lam * point.W) * self.free
+
+
+def start(J: Objective) -> Floats:
+    """Zeros, or for many rows a loose fit to a sample of them."""
+    size = START_ROWS * J.free.size
+    if J.design.n < 4 * size:
+        return np.zeros(J.free.shape)
+    rows = spread_rows(J.design.n, size)
+    # The small extra penalty keeps the fit finite if the sample separates or lacks a class.
+    lam = J.lam * size / J.design.n + 0.1 * J.loss.total / J.design.n
+    small = replace(J, design=J.design.sample(rows), loss=J.loss.sample(rows), lam=lam)
+    *_, (point, _) = newton(small, np.zeros(J.free.shape), tol=3e-2, max_iter=30)
+    return point.W
+
+
+def newton(J: Objective, W: Floats, tol: float, max_iter: int) -> Iterator[tuple[Point, bool]]:
+    """Alg. 2.3, by a rough Hessian where the true one is dear. It yields (point, converged)."""
+    point = J.at(W)
+    g = J.gradient(point)
+    memory: deque[tuple[Floats, Floats, float]] = deque(maxlen=MEMORY)
+    rows, age, lowest, stalled = HESSIAN_ROWS * J.design.width, 0, math.inf, 0
+    solve, lifetime = _rough_inverse(J, point, rows)
+    for _ in range(max_iter):
+        step = -_corrected(solve, memory, g)
+        decrement = -float(np.vdot(g, step))  # Twice the gain that the step promises.
+        slow = decrement > 0.03 * lowest
+        lowest, stalled = (decrement, 0) if decrement < lowest else (lowest, stalled + 1)
+        in_the_noise = stalled > 10 and lowest < 1e-14 * point.cost
+        if decrement <= max(tol**2, 1e-24) * point.cost or in_the_noise:
+            yield point._replace(W=point.W + step, cost=point.cost - decrement / 2), True
+            return
+        previous, point = point, _line_search(J, point, step, decrement)
+        yield point, point is previous
+        if point is previous:
+            return
+        previous_g, g = g, J.gradient(point)
+        age += 1
+        if lifetime == 0 or (age >= lifetime and slow):
+            solve, lifetime = _rough_inverse(J, point, rows)
+            rows, age = min(2 * rows, J.design.n), 0
+            memory.clear()
+        else:
+            moved, turned = point.W - previous.W, g - previous_g
+            curvature = float(np.vdot(moved, turned))
+            if curvature > 0:
+                memory.append((moved, turned, curvature))
+
+
+def _corrected(
+    solve: Callable[[Floats], Floats], memory: deque[tuple[Floats, Floats, float]], g: Floats
+) -> Floats:
+    """H⁻¹g by the L-BFGS two-loop recursion, starting from the rough Hessian."""
+    shares = []
+    for moved, turned, curvature in reversed(memory):
+        shares.append(np.vdot(moved, g) / curvature)
+        g = g - shares[-1] * turned
+    step = solve(g)
+    if memory:
+        _, turned, curvature = memory[-1]
+        step *= curvature / np.vdot(turned, solve(turned))
+    for (moved, turned, curvature), share in zip(memory, reversed(shares)):
+        step += (share - np.vdot(turned, step) / curvature) * moved
+    return step
+
+
+def _line_search(J: Objective, point: Point, step: Floats, decrement: float) -> Point:
+    """A lower point along the step, where the slope has flattened. No trial reads X again."""
+    change = J.design.scores(step)
+    weighted, pull = J.loss.weighted(change), J.lam * step
+    best, t = point, 1.0
+    low, low_slope, high, high_slope = 0.0, -1.0, math.inf, math.inf
+    for trial in range(100):
+        new = J.at(point.W + t * step, point.Z + (change if t == 1 else t * change))
+        slope = float(np.vdot(new.E, weighted) + np.vdot(new.W, pull)) / decrement
+        lower = new.cost <= point.cost * (1 + 1e-14)
+        if lower and (abs(slope) <= 0.3 or (slope < 0 and trial >= 4)):
+            return new
+        if lower and slope < 0:
+            best, low, low_slope = new, t, slope
+        else:
+            high, high_slope = t, max(slope, 0)
+        if high == math.inf:
+            t /= max(1 + slope, 0.25)
+        else:  # Where a straight line through the two slopes crosses 0, kept off the ends.
+            t = low + (high - low) * min(max(low_slope / (low_slope - high_slope), 0.1), 0.9)
+    return best
+
+
+def _rough_inverse(
+    J: Objective, point: Point, rows: int
+) -> tuple[Callable[[Floats], Floats], float]:
+    """A function g → H⁻¹g for a rough H, and how many steps cost as much as forming it did."""
+    design, loss, E = J.design, J.loss, point.E
+    (m, q), n = J.free.shape, design.n
+    whole = m == 1 or m * q <= MOST_WHOLE
+    size = m * q if whole else q  # The side of each matrix that is inverted.
+    cheap = whole and (n + size) * size**2 < CHEAP
+    lam, share = J.lam, 1.0
+    if not cheap and 2 * rows < n:
+        chosen = spread_rows(n, rows)
+        design, loss, E, share = design.sample(chosen), loss.sample(chosen), E[:, chosen], rows / n
+        # A rare column may be absent from the sample. Credit each with one more row.
+        lam = share * lam + loss.variances(E).mean()
+    if q > MOST_BLOCK:
+        diagonal = loss.variances(E).mean(axis=0) @ design.rows(slice(None)) ** 2 + lam
+        inverse = share * J.free / np.where(diagonal, diagonal, 1)
+        return _summing_to_zero(J, lambda g: g * inverse), 2 * MEMORY
+    if whole:
+        H = loss.hessian(design, E)[None]
+    else:
+        H = np.array([design.gram(variances) for variances in loss.variances(E)])
+    inverses = share * _damped_inverses(H, np.tile(lam, size // q), J.free.reshape(-1, size), J)
+
+    def solve(g: Floats) -> Floats:
+        return floats(inverses @ g.reshape(-1, size, 1)).reshape(m, q)
+
+    work = (design.n + 10 * size) * size * m * q
+    return _summing_to_zero(J, solve), 0 if cheap else 1 + work / (15 * n * m * (q + 20) + 2e6)
+
+
+def _damped_inverses(H: Floats, lam: Floats, free: Bools, J: Objective) -> Floats:
+    """The inverses of penalised matrices H (b, size, size), over the free weights."""
+    size, q = H.shape[1], J.design.width
+    diagonal = H.reshape(len(H), -1)[:, :: size + 1]
+    diagonal += lam
+    if size > q and J.is_softmax:  # Stiffen the flat directions, which move all classes alike.
+        H += np.tile(np.diag(diagonal.reshape(-1, q).min(axis=0)), (size // q,) * 2)
+    moving = free & (diagonal > 1e-300)
+    units = moving / np.sqrt(np.where(moving, diagonal, 1))
+    units = units[:, :, None] * units[:, None, :]
+    H *= units
+    diagonal[:] = 1 + DAMPING * size
+    return floats(np.linalg.inv(H) * units)
+
+
+def _summing_to_zero(J: Objective, solve: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
+    if not J.is_softmax:
+        return solve
+    centring = np.eye(J.loss.m) - 1 / J.loss.m
+    return lambda g: centring @ solve(centring @ g)
