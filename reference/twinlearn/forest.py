@@ -9,7 +9,7 @@ from twinlearn.core.types import Data, Matrix, Vector
 from twinlearn.growing import Tree
 from twinlearn.impurity import proportions
 from twinlearn.randomness import draw, draw_below
-from twinlearn.splitting import class_counts
+from twinlearn.split_search import class_counts
 from twinlearn.ties import first_best
 from twinlearn.tree import DecisionTreeClassifier, classify, fit_tree
 

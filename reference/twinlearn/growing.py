@@ -14,7 +14,7 @@ from twinlearn.core.tree_record import NO_CHILD, NO_FEATURE
 from twinlearn.core.types import Matrix, Vector
 from twinlearn.impurity import impurity
 from twinlearn.randomness import draw, permutation
-from twinlearn.splitting import Split, best_split, class_counts
+from twinlearn.split_search import Split, best_split, class_counts
 
 Tree: TypeAlias = tree_record.Tree[list[int], Vector, list[list[int]]]
 

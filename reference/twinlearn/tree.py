@@ -1,6 +1,6 @@
 """Decision trees: ask about one feature at a time, until a leaf gives the answer (chapter 8).
 
-`impurity` scores a split, `splitting` finds the best one, `growing` repeats that, and `pruning`
+`impurity` scores a split, `split_search` finds the best one, `growing` repeats that, and `pruning`
 cuts the result back. This module uses the finished tree.
 """
 

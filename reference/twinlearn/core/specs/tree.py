@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import accumulate, pairwise
 from typing import Any, ClassVar, TypeVar
 
@@ -171,7 +171,7 @@ class RandomForestSpec(TreesSpec):
     def _growth(self) -> Growth:
         """A forest draws the features' order even when it uses them all, so ties favour none."""
         growth = super()._growth()
-        return Growth(**vars(growth) | {"max_features": growth.max_features or self.n_features_in_})
+        return replace(growth, max_features=growth.max_features or self.n_features_in_)
 
     def _sample_size(self, n: int) -> int:
         asked = self.max_samples
@@ -179,11 +179,11 @@ class RandomForestSpec(TreesSpec):
 
     def _members(self, kind: type[T]) -> list[T]:
         """The trees, each as a fitted model of its own."""
-        criterion = self._nodes()[-1]
         params = {field.name: getattr(self, field.name) for field in fields(Growth)}
+        params["criterion"] = self._nodes()[-1]
         members: list[Any] = []
         for nodes in self._each_tree():
-            member: Any = kind(**params | {"criterion": criterion})
+            member: Any = kind(**params)
             member._remember_columns(self.n_features_in_, self._names)
             member._remember_classes(self._classes)
             member._keep(member._container([len(nodes[0])], int), *nodes)
