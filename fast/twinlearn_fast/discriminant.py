@@ -1,0 +1,256 @@
+"""LDA and QDA as matrix products.
+
+LDA scores a block with one product, and works out a tie's scale only for rows that are close
+calls. With more columns than rows it solves an n × n system instead of a d × d one, by Woodbury's
+identity. QDA factors all its covariances as one stack, and whitens a block for every class at once.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from twinlearn.core.specs.generative import (
+    EIGEN_NOISE,
+    FLAT,
+    DiscriminantSpec,
+    LinearDiscriminantSpec,
+    QuadraticDiscriminantSpec,
+)
+from twinlearn.core.types import TIE, Data
+from twinlearn_fast.arrays import Floats, Ints, floats
+from twinlearn_fast.bayes import most_probable
+from twinlearn_fast.covariance import (
+    full_rank_factor,
+    independent_columns,
+    invert_lower,
+    restrict,
+    shrink,
+    shrinkage_target,
+)
+from twinlearn_fast.eigen import eigenpairs
+from twinlearn_fast.gaussian import GaussianClassifier
+
+__all__ = [
+    "LinearDiscriminantAnalysis",
+    "QuadraticDiscriminantAnalysis",
+    "fisher_directions",
+    "linear_discriminant",
+    "quadratic_discriminant",
+]
+
+WOODBURY_SHRINKAGE = 1e-3  # The identity divides by γ, so it is exact enough only from here up.
+
+
+def quadratic_discriminant(x: ArrayLike, mu: ArrayLike, S: ArrayLike, prior: float) -> Floats:
+    """Eq. 11.13, QDA's score: δ = ln π − ½ ln |Σ| − ½ (x − μ)ᵀΣ⁻¹(x − μ)."""
+    A = invert_lower(floats(np.linalg.cholesky(floats(S))))
+    white = (floats(x) - floats(mu)) @ A.T
+    return floats(np.log(prior) + np.log(A.diagonal()).sum() - (white * white).sum(axis=-1) / 2)
+
+
+def linear_discriminant(x: ArrayLike, mu: ArrayLike, S: ArrayLike, prior: float) -> Floats:
+    """Eq. 11.14, LDA's score: δ = ln π + xᵀΣ⁻¹μ − ½ μᵀΣ⁻¹μ."""
+    w = np.linalg.solve(floats(S), floats(mu))
+    return floats(np.log(prior) + (floats(x) - floats(mu) / 2) @ w)
+
+
+def fisher_directions(
+    means: ArrayLike, weights: ArrayLike, priors: ArrayLike
+) -> tuple[Floats, Floats]:
+    """Eq. 11.15, the ratios λ and directions a with Ba = λΣa, given each μₖ and Σ⁻¹μₖ."""
+    p = floats(priors)
+    M, W = (np.sqrt(p)[:, None] * (A - p @ A) for A in (floats(means), floats(weights)))
+    values, vectors = eigenpairs(M @ W.T)
+    r = min(len(M) - 1, M.shape[1])
+    real = values[:r] > max(EIGEN_NOISE * values[0], FLAT)
+    scales = real / -np.sqrt(np.where(real, values[:r], 1.0))
+    return np.where(real, values[:r], 0.0), scales[:, None] * (vectors[:r] @ W)
+
+
+class Discriminant(DiscriminantSpec, GaussianClassifier):
+    """What LDA and QDA share: the choice of columns."""
+
+    def _useful_columns(self, scatter: Floats, pooled: Floats, blame: int | None) -> Ints:
+        """Alg. 11.1, the columns that add something to those before them."""
+        varying, counts = np.flatnonzero(self._unit), self.class_count_
+        if self.shrinkage:
+            return varying
+        n = int(counts.sum())
+        kept = independent_columns(pooled, n - len(counts))
+        if len(kept) < len(varying):
+            total = (scatter + (counts * self._means.T) @ self._means) / (n - 1)
+            if len(independent_columns(total, n - 1)) > len(kept):
+                raise self._singular(blame)
+        return kept
+
+    def decision_function(self, X: Data) -> Floats:
+        """Each class's score, or with two classes the log-odds of the second."""
+        scores = self._scores(self._query(X))
+        return floats(scores[1] - scores[0]) if len(scores) == 2 else scores.T
+
+
+class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
+    """Eq. 11.14, Gaussian classes that share one covariance."""
+
+    def _fit_classes(self, X: Floats, y: Ints) -> None:
+        divisor = max(len(X) - len(self.classes_), 1)
+        if X.shape[1] > len(X) and self.shrinkage >= WOODBURY_SHRINKAGE:
+            target = shrinkage_target(self._measure(X, y, "diagonal").sum(axis=0) / divisor)
+            if self.shrinkage * target.min() > FLAT:  # Then no pivot can vanish.
+                self._weights = self._wide_weights(X, y, target, divisor)
+                return
+        scatter = self._measure(X, y, "pooled")
+        pooled = scatter / divisor
+        kept = self._useful_columns(scatter, pooled, blame=None)
+        if self.shrinkage:
+            pooled = shrink(pooled, shrinkage_target(pooled.diagonal()), self.shrinkage)
+        L = full_rank_factor(restrict(pooled, kept))
+        if L is None:
+            raise self._singular()
+        A = invert_lower(L)
+        self._weights = np.zeros(self._means.shape)
+        self._weights[:, kept] = self._means[:, kept] @ A.T @ A
+
+    def _wide_weights(self, X: Floats, y: Ints, target: Floats, divisor: int) -> Floats:
+        """Σ⁻¹μₖ, from (I + RᵀR)⁻¹ = I − Rᵀ(I + RRᵀ)⁻¹R in units where γD is I."""
+        scale = 1 / np.sqrt(self.shrinkage * target)
+        R = self._z_scores(X) - self._means[y]  # (n, d)
+        R *= scale * np.sqrt((1 - self.shrinkage) / divisor)
+        M = self._means * scale  # (K, d)
+        inner = R @ R.T + np.eye(len(R))
+        return floats((M - np.linalg.solve(inner, R @ M.T).T @ R) * scale)
+
+    @cached_property
+    def _lines(self) -> tuple[Floats, Floats]:
+        """Each score's weights and intercept. Two classes have one line: their difference."""
+        W = self._weights
+        b = self._log_priors - (self._means * W).sum(axis=1, keepdims=True) / 2
+        return (W[1:] - W[0], b[1:] - b[0]) if len(W) == 2 else (W, b)
+
+    @cached_property
+    def _folded(self) -> tuple[Floats, Floats]:
+        """`_lines`, for u instead of z."""
+        W, b = self._lines
+        return W * self._frame.gain, b - (W @ self._frame.lag)[:, None]
+
+    @cached_property
+    def _scale_terms(self) -> tuple[Floats, float, float]:
+        """The intercepts' share of a tie's scale, and a bound on it all: c₀ + c₁‖u × gain‖."""
+        W, lag = self._weights, self._frame.lag
+        fixed = abs((self._means * W).sum(axis=1)) / 2 - self._log_priors[:, 0]
+        longest = float((W * W).sum(axis=1).max()) ** 0.5
+        return fixed, float(fixed.max()) + longest * float(lag @ lag) ** 0.5, longest
+
+    def _products(self, X: Floats, W: Floats, b: Floats) -> tuple[Floats, float]:
+        """Wu + b for every row, and a bound on the length of any row's u × gain."""
+        products, longest = np.empty((len(W), len(X))), 0.0
+        for rows, U, length in self._blocks(X, X.shape[1]):
+            np.matmul(W, U.T, out=products[:, rows])
+            longest = max(longest, length)
+        products += b
+        return products, longest
+
+    def _scores(self, X: Floats) -> Floats:
+        scores = self._products(X, *self._folded)[0]
+        return np.concatenate([np.zeros(scores.shape), scores]) if len(scores) == 1 else scores
+
+    def _predict(self, X: Floats) -> Ints:
+        scores, length = self._products(X, *self._folded)
+        fixed, c_0, c_1 = self._scale_terms
+        reach = 2 * TIE * (c_0 + c_1 * length)  # No tie is wider than this.
+        if len(scores) == 1:
+            best, close = (scores[0] > 0).astype(np.intp), abs(scores[0]) <= reach
+        else:
+            near = scores >= scores.max(axis=0) - reach
+            best = near.argmax(axis=0)
+            if np.count_nonzero(near) == len(X):
+                return np.asarray(best)
+            close = near.sum(axis=0) > 1
+        if close.any():
+            Z, (W, b) = self._z_scores(X[close]), self._lines
+            exact = Z @ W.T + b.T
+            if len(W) == 1:
+                exact = np.column_stack([np.zeros(len(Z)), exact])
+            best[close] = most_probable(exact, (abs(Z) @ abs(self._weights).T + fixed).max(axis=1))
+        return np.asarray(best)
+
+    @cached_property
+    def _projection(self) -> tuple[Floats, Floats]:
+        return fisher_directions(self._means, self._weights, self.priors_)
+
+    def transform(self, X: Data) -> Floats:
+        """Eq. 11.15, the rows along the directions that part the classes best."""
+        rows = self._query(X)
+        A, centre = self._projection[1], self.priors_ @ self._means + self._frame.lag
+        return self._products(rows, A * self._frame.gain, -(A @ centre)[:, None])[0].T
+
+    def fit_transform(self, X: Data, y: Data) -> Floats:
+        """Learn from X and y, then project X."""
+        return self.fit(X, y).transform(X)
+
+    @property
+    def coef_(self) -> Floats:
+        """The weights of `decision_function`, in the columns' own units."""
+        return self._per_unit(self._lines[0])
+
+    @property
+    def intercept_(self) -> Floats:
+        """The intercepts that go with `coef_`."""
+        W, b = self._lines
+        return floats(b[:, 0] - W @ self._per_unit(self._origin + self._offset))
+
+    @property
+    def scalings_(self) -> Floats:
+        """The directions of `transform` as columns, in the features' own units."""
+        return self._per_unit(self._projection[1]).T
+
+    @property
+    def explained_variance_ratio_(self) -> Floats:
+        """Each direction's share of the variance between the classes."""
+        ratios = self._projection[0]
+        return floats(ratios / (ratios.sum() or 1.0))
+
+
+class QuadraticDiscriminantAnalysis(QuadraticDiscriminantSpec, Discriminant):
+    """Eq. 11.13, Gaussian classes with a covariance each."""
+
+    def _fit_classes(self, X: Floats, y: Ints) -> None:
+        S, counts = self._measure(X, y, "each"), self.class_count_  # (K, d, d)
+        scatter = S.sum(axis=0)
+        pooled = scatter / max(len(X) - len(S), 1)
+        kept = self._useful_columns(scatter, pooled, blame=0)
+        S /= np.maximum(counts - 1, 1)[:, None, None]
+        if self.shrinkage:
+            S = shrink(S, shrinkage_target(pooled.diagonal()), self.shrinkage)
+        S = restrict(S, kept)
+        too_few = (counts <= len(kept)) & (not self.shrinkage)
+        L = None if too_few.any() else full_rank_factor(S)
+        if L is None:
+            faulty = (k for k in range(len(S)) if too_few[k] or full_rank_factor(S[k]) is None)
+            raise self._singular(next(faulty))
+        self._whiteners = A = invert_lower(L)
+        if len(kept) < len(pooled):
+            self._whiteners = np.zeros((len(S), *pooled.shape))
+            self._whiteners[:, kept[:, None], kept] = A
+
+    @cached_property
+    def _folded(self) -> tuple[Floats, Floats, Floats]:
+        """The whiteners for u as (Kd, d), the whitened means (Kd, 1), and the constants (K, 1)."""
+        A, (_, gain, lag, _, _) = self._whiteners, self._frame
+        diagonals = A.diagonal(0, 1, 2)
+        log_roots = np.log(np.where(diagonals > 0, diagonals, 1.0)).sum(axis=1, keepdims=True)
+        centres = (A @ (self._means + lag)[:, :, None]).reshape(-1, 1)
+        return (A * gain).reshape(-1, len(gain)), centres, log_roots + self._log_priors
+
+    def _scores(self, X: Floats) -> Floats:
+        A, centres, constants = self._folded
+        scores = np.empty((len(constants), len(X)))
+        for rows, U, _ in self._blocks(X, len(A)):
+            white = A @ U.T
+            white -= centres
+            by_class = white.reshape(len(constants), X.shape[1], -1)
+            np.einsum("kjn,kjn->kn", by_class, by_class, out=scores[:, rows])
+        scores *= -0.5
+        scores += constants
+        return scores
