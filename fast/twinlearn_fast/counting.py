@@ -1,73 +1,124 @@
-"""Counting by class, a cache-sized block at a time, for the naive Bayes models that count."""
+"""The confusion matrix as one `bincount` of the codes j·K + k, with no sort of the rows.
 
-from collections.abc import Callable
+Small whole numbers are their own codes, and 0/1 labels need only three counts of non-zeros.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from twinlearn_fast.arrays import BLOCK_VALUES, Floats, Ints, as_matrix, blocks
+from twinlearn.core.checks import check_choice
+from twinlearn.core.inputs import check_same_length
+from twinlearn.core.specs.metrics import (
+    Counts,
+    check_same_kind,
+    merged_classes,
+    named_classes,
+    say_undefined,
+)
+from twinlearn.core.types import Data, Label
+from twinlearn_fast.arrays import Floats, Ints, Labels, as_labels, encode
+from twinlearn_fast.confusion import class_counts, share
 
-FEW_CLASSES = 16  # Up to here, a product with one-hot labels beats gathering each class's rows.
-
-# Checks some rows of X, and gives the numbers that are counted for them.
-Reader = Callable[[Floats, slice | Ints], Floats]
-
-
-def class_sums(X: Floats, y: Ints, counts: Ints, read: Reader) -> Floats:
-    """Each class's column sums, (K, d)."""
-    K, d = len(counts), X.shape[1]
-    sums = np.zeros((K, d))
-    if K <= FEW_CLASSES:
-        one_hot = np.eye(K)
-        for rows in blocks(len(X), max(d, K)):
-            sums += one_hot.take(y[rows], axis=0).T @ read(X, rows)
-        return sums
-    order = y.astype(np.min_scalar_type(K)).argsort(kind="stable")
-    for total, members in zip(sums, np.split(order, counts.cumsum()[:-1])):
-        for rows in blocks(len(members), d):
-            block = read(X, members[rows])
-            total += np.ones(len(block)) @ block
-    return sums
+OWN_CODES = 128  # Labels from 0 to just under this index the matrix directly.
+BLOCK_ROWS = 2**16  # So many codes stay in cache while they are counted.
+SAMPLE_ROWS = 2**10  # Text labels are first looked for among about this many rows.
 
 
-def linear_scores(X: Floats, weights: Floats, intercepts: Floats, read: Reader) -> Floats:
-    """Scores (K, n), from weights (K, d) and intercepts (K, 1)."""
-    scores = np.empty((len(weights), len(X)))
-    for rows in blocks(*X.shape):
-        np.matmul(weights, read(X, rows).T, out=scores[:, rows])
-    scores += intercepts
-    return scores
+def confusion_matrix(
+    y_true: Data, y_pred: Data, *, labels: Data | None = None, normalize: str | None = None
+) -> Labels:
+    """Eq. 12.1, Cⱼₖ counts the rows of class j that are predicted to be of class k."""
+    seen, C = tally(y_true, y_pred)
+    if labels is not None:
+        at = places(named_classes(seen, labels), seen)
+        C = np.pad(C, (0, 1))[np.ix_(at, at)]
+    return C if normalize is None else normalized(C, normalize)
 
 
-def as_bytes(X: Floats) -> NDArray[np.uint8] | None:
-    """X itself if it holds only whole numbers from 0 to 255, as category codes mostly do."""
-    codes = np.empty(X.shape, dtype=np.uint8)
-    with np.errstate(invalid="ignore"):
-        for rows in blocks(*X.shape):
-            codes[rows] = X[rows]
-            if not (codes[rows] == X[rows]).all():
-                return None
-    return codes
+def normalized(C: Ints, by: str) -> Floats:
+    """Eq. 12.1, the counts as shares of each true class, of each predicted class, or of all."""
+    check_choice("normalize", by, ("true", "pred", "all"))
+    wholes = C.sum(axis={"true": 1, "pred": 0, "all": None}[by], keepdims=True)
+    if not wholes.all():
+        say_undefined("Part of the normalised matrix")
+    return share(C, wholes)
 
 
-def count_categories(X: Floats, y: Ints, K: int) -> tuple[Ints, Floats, Ints]:
-    """Each column's number of categories, all of them end to end (c,), and their counts (K, c)."""
-    (n, d), codes = X.shape, as_bytes(X)
-    if codes is None:
-        values, tables = [], []
-        for column in as_matrix(X).T:
-            seen, positions = np.unique(column, return_inverse=True)
-            values.append(seen)
-            tables.append(np.bincount(positions * K + y, minlength=len(seen) * K).reshape(-1, K))
-        return np.array([len(v) for v in values]), np.concatenate(values), np.concatenate(tables).T
-    span = int(codes.max()) + 1
-    table, starts = np.zeros(K * d * span, dtype=np.intp), np.arange(d) * span
-    size = max(BLOCK_VALUES // d, K * span)  # No block is smaller than the table that it adds to.
-    firsts = np.arange(K)[:, None] * (d * span) + starts  # (K, d), the cell of each code 0
-    for start in range(0, n, size):
-        cells = firsts.take(y[start : start + size], axis=0)
-        cells += codes[start : start + size]
-        table += np.bincount(cells.ravel(), minlength=len(table))
-    by_class = table.reshape(K, d * span)
-    used = np.flatnonzero(by_class.any(axis=0))
-    return np.bincount(used // span), (used % span).astype(np.float64), by_class[:, used]
+def tally(y_true: Data, y_pred: Data) -> tuple[list[Label], Ints]:
+    """Eq. 12.1, the classes that occur, in order, and their confusion matrix."""
+    true, predicted = label_pairs(y_true, y_pred)
+    K = _bound(true, predicted)
+    if 0 < K <= OWN_CODES:
+        C = _count_two(true, predicted) if K <= 2 else _count(true, predicted, K, K)
+        rows, columns = C.any(axis=1).nonzero()[0], C.any(axis=0).nonzero()[0]
+        seen = merged_classes(
+            rows.astype(true.dtype).tolist(), columns.astype(predicted.dtype).tolist()
+        )
+        at = np.array(seen, dtype=np.intp)
+        return seen, C if len(seen) == len(C) else C[np.ix_(at, at)]
+    (row_classes, j), (column_classes, k) = coded(true), coded(predicted)
+    seen = merged_classes(row_classes, column_classes)
+    C = np.zeros((len(seen), len(seen)), dtype=np.intp)
+    cells = np.ix_(places(row_classes, seen), places(column_classes, seen))
+    C[cells] = _count(j, k, len(row_classes), len(column_classes))
+    return seen, C
+
+
+def counts_of(classes: list[Label], seen: list[Label], C: Ints) -> Counts[Ints]:
+    """Eq. 12.1, the four counts of each class. One that never occurs has only true negatives."""
+    if classes == seen:
+        return class_counts(C)
+    table = np.zeros((4, len(seen) + 1), dtype=np.intp)
+    table[:, :-1], table[-1, -1] = class_counts(C), C.sum()
+    return Counts(*table[:, places(classes, seen)])
+
+
+def label_pairs(y_true: Data, y_pred: Data) -> tuple[Labels, Labels]:
+    """The true and the predicted labels, checked."""
+    true, predicted = as_labels(y_true, "y_true"), as_labels(y_pred, "y_pred")
+    check_same_length(y_true=len(true), y_pred=len(predicted))
+    check_same_kind(y_true=true[0], y_pred=predicted[0])
+    return true, predicted
+
+
+def places(labels: list[Label], among: list[Label]) -> Ints:
+    """Each label's position in a list, or one past its end if it is not there."""
+    place = {label: k for k, label in enumerate(among)}
+    return np.array([place.get(label, len(among)) for label in labels], dtype=np.intp)
+
+
+def coded(labels: Labels) -> tuple[list[Label], Ints]:
+    """The sorted classes, and each row's position among them."""
+    if labels.dtype.kind != "U" or len(labels) <= SAMPLE_ROWS:
+        classes, codes = encode(labels)
+        return classes.tolist(), codes
+    # Only a sample is sorted, and then the rows whose class it missed.
+    classes = np.unique(labels[:: len(labels) // SAMPLE_ROWS])
+    codes = classes.searchsorted(labels)
+    missed = classes.take(codes, mode="clip") != labels
+    if missed.any():
+        classes = np.union1d(classes, labels[missed])
+        codes = classes.searchsorted(labels)
+    return classes.tolist(), codes
+
+
+def _bound(true: Labels, predicted: Labels) -> int:
+    """A number above every label, from one pass. It is 0 or less unless all are whole and ≥ 0."""
+    if true.dtype.kind not in "biu" or predicted.dtype.kind not in "biu":
+        return 0
+    return (int(np.bitwise_or.reduce(true)) | int(np.bitwise_or.reduce(predicted))) + 1
+
+
+def _count_two(true: Labels, predicted: Labels) -> Ints:
+    true, predicted = true.astype(bool, copy=False), predicted.astype(bool, copy=False)
+    t, p, tp = map(np.count_nonzero, (true, predicted, true & predicted))
+    return np.array([[len(true) - t - p + tp, p - tp], [t - tp, tp]], dtype=np.intp)
+
+
+def _count(j: Labels, k: Labels, rows: int, columns: int) -> Ints:
+    cells = np.zeros(rows * columns, dtype=np.intp)
+    size = max(BLOCK_ROWS, len(cells))  # Each block costs a pass over the cells too.
+    for start in range(0, len(j), size):
+        codes = np.multiply(j[start : start + size], columns, dtype=np.intp, casting="unsafe")
+        np.add(codes, k[start : start + size], out=codes, dtype=np.intp, casting="unsafe")
+        cells += np.bincount(codes, minlength=len(cells))
+    return cells.reshape(rows, columns)

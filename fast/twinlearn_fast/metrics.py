@@ -1,14 +1,75 @@
-"""How good predictions are (chapter 12)."""
+"""How good predictions are (chapter 12). Each metric lives in the module for its input.
 
-import numpy as np
+`counting` and `label_scores` take predicted labels, `confusion` a matrix or counts, `ranking`
+scores, and `calibration` probabilities.
+"""
 
-from twinlearn.core.inputs import check_same_length
-from twinlearn.core.types import Data
-from twinlearn_fast.arrays import as_labels
+from twinlearn_fast.calibration import brier_score_loss, calibration_curve, log_loss
+from twinlearn_fast.confusion import (
+    accuracy,
+    balanced_accuracy,
+    class_counts,
+    f1,
+    kappa,
+    matthews,
+    precision,
+    recall,
+    specificity,
+    weighted_mean,
+)
+from twinlearn_fast.counting import confusion_matrix
+from twinlearn_fast.label_scores import (
+    accuracy_score,
+    balanced_accuracy_score,
+    classification_report,
+    cohen_kappa_score,
+    f1_score,
+    matthews_corrcoef,
+    precision_score,
+    recall_score,
+    specificity_score,
+)
+from twinlearn_fast.ranking import (
+    auc,
+    average_precision_score,
+    best_threshold,
+    cost_threshold,
+    precision_recall_curve,
+    roc_auc_score,
+    roc_curve,
+    threshold_counts,
+)
 
-
-def accuracy_score(y_true: Data, y_pred: Data) -> float:
-    """Eq. 12.2, the share of rows that are predicted correctly."""
-    truth, predicted = as_labels(y_true, "y_true"), as_labels(y_pred, "y_pred")
-    check_same_length(y_true=len(truth), y_pred=len(predicted))
-    return int(np.count_nonzero(truth == predicted)) / len(truth)
+__all__ = [
+    "accuracy",
+    "accuracy_score",
+    "auc",
+    "average_precision_score",
+    "balanced_accuracy",
+    "balanced_accuracy_score",
+    "best_threshold",
+    "brier_score_loss",
+    "calibration_curve",
+    "class_counts",
+    "classification_report",
+    "cohen_kappa_score",
+    "confusion_matrix",
+    "cost_threshold",
+    "f1",
+    "f1_score",
+    "kappa",
+    "log_loss",
+    "matthews",
+    "matthews_corrcoef",
+    "precision",
+    "precision_recall_curve",
+    "precision_score",
+    "recall",
+    "recall_score",
+    "roc_auc_score",
+    "roc_curve",
+    "specificity",
+    "specificity_score",
+    "threshold_counts",
+    "weighted_mean",
+]
