@@ -75,7 +75,7 @@ class GaussianClassifier(GaussianSpec, BayesClassifier):
         unit = np.where(varies, self._unit, 1.0)
         size = max(unit.max(), abs(self._origin).max(), abs(self._offset).max())
         if size > ORDINARY_UNIT or unit.min() < 1 / ORDINARY_UNIT:
-            return Frame(None, varies * 1.0, np.zeros(len(unit)), 1.0, True)
+            return Frame(None, varies.astype(np.float64), np.zeros(len(unit)), 1.0, True)
         gain, centre = varies / unit, self._origin + self._offset
         most_gain, lag = max(float(gain.max()), 1 / ORDINARY_UNIT), centre * gain
         if abs(lag).max() <= NEAR_ORIGIN:

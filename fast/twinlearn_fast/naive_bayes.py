@@ -23,7 +23,7 @@ from twinlearn.core.specs.generative import (
 )
 from twinlearn_fast.arrays import Floats, Ints, as_matrix, blocks, floats
 from twinlearn_fast.bayes import BayesClassifier
-from twinlearn_fast.counting import as_bytes, class_sums, count_categories, linear_scores
+from twinlearn_fast.class_counts import as_bytes, class_sums, count_categories, linear_scores
 from twinlearn_fast.covariance import residuals
 from twinlearn_fast.gaussian import GaussianClassifier
 

@@ -177,8 +177,8 @@ def test_a_forged_state_is_refused(twin, name, key, value):
 def test_the_paths_for_large_inputs(monkeypatch, name, params, rows):
     for module, constant, value in [
         ("arrays", "BLOCK_VALUES", 20),
-        ("counting", "BLOCK_VALUES", 20),
-        ("counting", "FEW_CLASSES", 2),
+        ("class_counts", "BLOCK_VALUES", 20),
+        ("class_counts", "FEW_CLASSES", 2),
         ("covariance", "BLOCK_VALUES", 1),
         ("covariance", "SMALL_TRIANGLE", 1),
         ("gaussian", "BLOCK_VALUES", 1),
