@@ -58,7 +58,11 @@ def smoothed_variances(X: ArrayLike, floors: ArrayLike) -> Floats:
 def smoothed_log_probabilities(counts: ArrayLike, alpha: float) -> Floats:
     """Eq. 11.6, shares after adding α to each of m counts: ln θᵥ = ln (Nᵥ + α) − ln (N + mα)."""
     smoothed = floats(counts) + alpha
-    return floats(np.log(smoothed) - np.log(smoothed.sum(axis=-1, keepdims=True)))
+    logs, top = np.log(smoothed), smoothed.max(axis=-1, keepdims=True)
+    # The largest count is left out of the sum, so that the log of a share near 1 stays exact.
+    first = np.arange(smoothed.shape[-1]) == smoothed.argmax(axis=-1, keepdims=True)
+    excess = np.log1p(smoothed.sum(axis=-1, keepdims=True, where=~first) / top)
+    return floats(logs - logs.max(axis=-1, keepdims=True) - excess)
 
 
 def multinomial_log_likelihood(x: ArrayLike, log_probs: ArrayLike) -> Floats:

@@ -7,7 +7,7 @@ for each feature, and fitting is only averaging and counting. The four models di
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from math import fsum, log, tau
+from math import fsum, log, log1p, tau
 
 from twinlearn.bayes import BayesClassifier
 from twinlearn.core.specs.generative import (
@@ -58,11 +58,12 @@ def smoothed_variances(X: Matrix, floors: Vector) -> Vector:
 def smoothed_log_probabilities(counts: Sequence[float], alpha: float) -> Vector:
     """Eq. 11.6, shares after adding α to each of m counts: ln θᵥ = ln (Nᵥ + α) − ln (N + mα).
 
-    >>> smoothed_log_probabilities([2, 0], alpha=1) == [log(3) - log(4), -log(4)]
-    True
+    >>> [round(ln_p, 4) for ln_p in smoothed_log_probabilities([2, 0], alpha=1)]  # ¾ and ¼
+    [-0.2877, -1.3863]
     """
-    total = fsum(counts) + alpha * len(counts)
-    return [log(count + alpha) - log(total) for count in counts]
+    *rest, top = sorted(count + alpha for count in counts)
+    excess = log1p(fsum(rest) / top)  # ln (total / top), exact even for a share near 1.
+    return [log(count + alpha) - log(top) - excess for count in counts]
 
 
 def multinomial_log_likelihood(x: Vector, log_probs: Vector) -> float:

@@ -87,6 +87,11 @@ def test_a_midpoint_ties_and_a_near_miss_does_not(twin, name):
     assert list(fit(twin, name, rows, [0, 0, 1, 1, 2, 2]).predict(queries)) == [0, 0, 1]
 
 
+def test_the_log_of_a_share_near_1_keeps_its_digits(twin):
+    found = twin.naive_bayes.smoothed_log_probabilities([2, 1e15], alpha=1)
+    assert_allclose(found[1], -3e-15, rtol=1e-12)
+
+
 def test_the_projection_whitens_and_keeps_the_scores(twin):
     model = fit(twin, LDA)
     T = np.array(model.transform(X))
