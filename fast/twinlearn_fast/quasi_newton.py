@@ -24,7 +24,7 @@ HESSIAN_ROWS = 40  # Rows a column in the rough Hessian's sample.
 START_ROWS = 100  # Rows a weight in the sample that gives the starting point.
 CHEAP = 3e6  # A Hessian that takes fewer multiplications than this is formed at every step.
 MEMORY = 20
-DAMPING = 1e-14
+DAMPING = 1e-15
 
 
 class Point(NamedTuple):
@@ -83,7 +83,7 @@ def newton(J: Objective, W: Floats, tol: float, max_iter: int) -> Iterator[tuple
         slow = decrement > 0.03 * lowest
         lowest, stalled = (decrement, 0) if decrement < lowest else (lowest, stalled + 1)
         in_the_noise = stalled > 10 and lowest < 1e-14 * point.cost
-        if decrement <= max(tol**2, 1e-24) * point.cost or in_the_noise:
+        if decrement <= max(tol**2, 1e-28) * point.cost or in_the_noise:
             yield point._replace(W=point.W + step, cost=point.cost - decrement / 2), True
             return
         previous, point = point, _line_search(J, point, step, decrement)

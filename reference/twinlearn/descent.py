@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
-from math import hypot
+from math import hypot, inf
 from typing import NamedTuple
 
 from twinlearn.core.types import Matrix, Vector
@@ -11,7 +11,7 @@ from twinlearn.preprocessing import Moments
 from twinlearn.randomness import draw, permutation
 from twinlearn.ties import settle
 
-ROUNDING = 1e-16  # A gain under this share of the cost cannot be measured.
+ROUNDING = 1e-13  # Under this share of the cost, a decrement that stops falling is rounding error.
 NEAR = 1e-8  # A Newton step that promises under this share of the cost is safe to take whole.
 
 
@@ -83,7 +83,7 @@ def newton(J: Objective, w: Vector, free: list[int], tol: float) -> Iterator[tup
 
     Only the weights at the positions in `free` move.
     """
-    done = False
+    done, previous = False, inf
     while not done:
         cost, g, H = J.cost(w), J.gradient(w), J.hessian(w)
         moves = solve([[H[a][b] for b in free] for a in free], [-g[a] for a in free])
@@ -93,7 +93,8 @@ def newton(J: Objective, w: Vector, free: list[int], tol: float) -> Iterator[tup
         decrement = -dot(g, step)  # Twice the gain that the step promises.
         t = 1.0 if decrement <= NEAR * cost else step_length(J, w, step, decrement)
         w = add_scaled(w, t, step)
-        done = decrement <= max(tol**2, ROUNDING) * cost or t == 0
+        stuck = t == 0 or previous <= decrement <= ROUNDING * cost
+        done, previous = decrement <= tol**2 * cost or stuck, decrement
         yield w, done
 
 

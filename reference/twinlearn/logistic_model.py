@@ -8,7 +8,7 @@ from typing import Self
 from twinlearn import estimation, inference
 from twinlearn.conditioning import find_frame
 from twinlearn.core.class_weight import class_weights
-from twinlearn.core.specs.inference import Summary
+from twinlearn.core.specs.inference import Figures, Summary
 from twinlearn.core.specs.linear import check_descent, check_magnitude, total_history
 from twinlearn.core.specs.logistic import LogisticSpec
 from twinlearn.core.types import Data, Matrix, Vector
@@ -160,8 +160,7 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
             z, p = map(list, zip(*map(inference.wald_test, w, se)))
             ci = list(map(inference.confidence_interval, w, se))
             tables.append((list(w), list(se), z, p, ci, list(map(inference.odds_ratio, w))))
-        columns = tables[0] if len(tables) == 1 else map(list, zip(*tables))
-        figures = dict(zip(("coef", "se", "z", "p", "ci", "odds_ratio"), columns))
+        figures = Figures._make(tables[0] if len(tables) == 1 else map(list, zip(*tables)))
         size = len(W) * len(terms)
         goodness = inference.goodness_of_fit(-self.history_[-1], self._counts, size, intercept)
-        return Summary(terms, classes, pivot, sum(self._counts), **figures, **goodness._asdict())
+        return Summary(terms, classes, pivot, sum(self._counts), *figures, *goodness)

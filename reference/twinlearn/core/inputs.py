@@ -80,6 +80,8 @@ def _is_sequence(value: object) -> bool:
 def _items(values: Any, name: str, wanted: str) -> list[Any]:
     if hasattr(values, "__array__") and not hasattr(values, "tolist"):
         values = values.__array__()
+    if getattr(getattr(values, "dtype", None), "kind", None) in ("M", "m"):
+        raise ValueError(f"{name} holds dates or durations: convert them, for instance to seconds.")
     values = plain(values)
     if not _is_sequence(values):
         raise ValueError(f"{name} must be {wanted}; got {type(values).__name__}.")

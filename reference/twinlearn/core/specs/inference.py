@@ -16,6 +16,17 @@ class Layout(NamedTuple):
     has_intercept: bool
 
 
+class Figures(NamedTuple):
+    """The columns of a summary's table, as lists or as arrays."""
+
+    coef: Any
+    se: Any
+    z: Any
+    p: Any
+    ci: Any
+    odds_ratio: Any
+
+
 class Goodness(NamedTuple):
     """How well a whole model fits (Eq. 5.4)."""
 
