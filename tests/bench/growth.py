@@ -16,14 +16,14 @@ CASES = [
     ("svm", "SVC", {"kernel": "linear"}, partial(synthetic, d=20), 100_000, "n"),
     ("svm", "SVC", {}, partial(synthetic, d=20), 15_000, "n²"),
     ("tree", "DecisionTreeClassifier", {}, partial(synthetic, d=20), 100_000, "n log² n"),
-    ("forest", "RandomForestClassifier", {"n_estimators": 20}, partial(synthetic, d=20), 30_000, "n log² n"),
+    ("forest", "RandomForestClassifier", {}, partial(synthetic, d=20), 30_000, "n log² n"),
     ("knn", "KNeighborsClassifier", {}, partial(synthetic, d=20), 50_000, "n"),
     ("knn", "KNeighborsClassifier", {}, partial(synthetic, d=3), 100_000, "n log n"),
     ("bayes", "GaussianNB", {}, partial(synthetic, d=50), 200_000, "n"),
     ("bayes", "CategoricalNB", {}, partial(counts, d=50), 200_000, "n"),
     ("discriminant", "LinearDiscriminantAnalysis", {}, partial(synthetic, d=50), 200_000, "n"),
     ("discriminant", "QuadraticDiscriminantAnalysis", {}, partial(synthetic, d=50), 200_000, "n"),
-]  # fmt: skip
+]
 
 
 def measure(name, params, X, y, queries):
@@ -43,7 +43,8 @@ def print_growth(wanted):
                 measure(name, params, X[:k], y[:k], queries) for k in (n, 10 * n)
             )
             print(
-                f"| {getattr(twinlearn_fast, name)(**params)} | {n:,} × {X.shape[1]} | {duration(t)} "
-                f"| {duration(t10)} | {t10 / t:.1f}× | {complexity} | {mb:.0f} MB | {mb10:.0f} MB |",
+                f"| {getattr(twinlearn_fast, name)(**params)} | {n:,} × {X.shape[1]} "
+                f"| {duration(t)} | {duration(t10)} | {t10 / t:.1f}× | {complexity} "
+                f"| {mb:.0f} MB | {mb10:.0f} MB |",
                 flush=True,
             )

@@ -141,4 +141,4 @@ def _label(value: Any, place: str) -> Label:
 
 def _is_missing(value: Any) -> bool:
     """None, NaN, and pandas' NA and NaT: the last three are not equal to themselves."""
-    return value is None or (value == value) is not True
+    return value is None or plain(value == value) is not True
