@@ -44,7 +44,8 @@ def hold_out(rows: list[int], y: Sequence[Label], m: int) -> tuple[list[int], li
         for j, i in enumerate(reversed(members)):
             turn[i] = (j + 0.5) / len(members)
         turn[members[0]] += 1  # Training keeps a row of every class for as long as it can.
-    going = set(sorted(rows[::-1], key=turn.__getitem__)[:m])  # On a tie the later row goes.
+    queue = sorted(rows, key=turn.__getitem__, reverse=True)  # On a tie the later row goes.
+    going = set(queue[len(rows) - m :])
     return [i for i in rows if i not in going], [i for i in rows if i in going]
 
 
