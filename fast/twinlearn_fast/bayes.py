@@ -7,12 +7,12 @@ while it is in cache, handing anything doubtful to `as_matrix` for the usual err
 """
 
 from abc import abstractmethod
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.generative import BayesSpec
 from twinlearn.core.types import TIE, Data
 from twinlearn_fast.arrays import Floats, Ints, as_matrix, floats
@@ -99,7 +99,7 @@ class BayesClassifier(BayesSpec, Classifier):
         self.priors_ = floats(given) if given else self.class_count_ / len(y)
         self._fit_classes(X, y)
 
-    @cached_property
+    @derived
     def _log_priors(self) -> Floats:
         return floats(np.log(self.priors_)[:, None])  # (K, 1)
 

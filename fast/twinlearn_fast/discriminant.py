@@ -5,11 +5,10 @@ calls. With more columns than rows it solves an n × n system instead of a d × 
 identity. QDA factors all its covariances as one stack, and whitens a block for every class at once.
 """
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import ArrayLike
 
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.generative import (
     EIGEN_NOISE,
     FLAT,
@@ -121,20 +120,20 @@ class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
         inner = R @ R.T + np.eye(len(R))
         return floats((M - np.linalg.solve(inner, R @ M.T).T @ R) * scale)
 
-    @cached_property
+    @derived
     def _lines(self) -> tuple[Floats, Floats]:
         """Each score's weights and intercept. Two classes have one line: their difference."""
         W = self._weights
         b = self._log_priors - (self._means * W).sum(axis=1, keepdims=True) / 2
         return (W[1:] - W[0], b[1:] - b[0]) if len(W) == 2 else (W, b)
 
-    @cached_property
+    @derived
     def _folded(self) -> tuple[Floats, Floats]:
         """`_lines`, for u instead of z."""
         W, b = self._lines
         return W * self._frame.gain, b - (W @ self._frame.lag)[:, None]
 
-    @cached_property
+    @derived
     def _scale_terms(self) -> tuple[Floats, float, float]:
         """The intercepts' share of a tie's scale, and a bound on it all: c₀ + c₁‖u × gain‖."""
         W, lag = self._weights, self._frame.lag
@@ -175,7 +174,7 @@ class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
             best[close] = most_probable(exact, (abs(Z) @ abs(self._weights).T + fixed).max(axis=1))
         return np.asarray(best)
 
-    @cached_property
+    @derived
     def _projection(self) -> tuple[Floats, Floats]:
         return fisher_directions(self._means, self._weights, self.priors_)
 
@@ -234,7 +233,7 @@ class QuadraticDiscriminantAnalysis(QuadraticDiscriminantSpec, Discriminant):
             self._whiteners = np.zeros((len(S), *pooled.shape))
             self._whiteners[:, kept[:, None], kept] = A
 
-    @cached_property
+    @derived
     def _folded(self) -> tuple[Floats, Floats, Floats]:
         """The whiteners for u as (Kd, d), the whitened means (Kd, 1), and the constants (K, 1)."""
         A, (_, gain, lag, _, _) = self._whiteners, self._frame

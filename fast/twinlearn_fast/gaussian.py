@@ -6,11 +6,11 @@ A shift is subtracted only from data far from 0, and only extreme units are divi
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.generative import FARTHEST, GaussianSpec
 from twinlearn_fast.arrays import BLOCK_VALUES, Floats, Ints, as_matrix
 from twinlearn_fast.bayes import BayesClassifier
@@ -69,7 +69,7 @@ class GaussianClassifier(GaussianSpec, BayesClassifier):
             out = np.zeros(values.shape)
             return np.divide(values, self._unit, out=out, where=self._unit > 0)
 
-    @cached_property
+    @derived
     def _frame(self) -> Frame:
         varies = self._unit > 0
         unit = np.where(varies, self._unit, 1.0)

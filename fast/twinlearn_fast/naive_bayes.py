@@ -7,12 +7,12 @@ those few terms are kept as squares. The categorical score is a look-up in one t
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.generative import (
     FARTHEST,
     FLAT,
@@ -106,7 +106,7 @@ class GaussianNB(GaussianNBSpec, GaussianClassifier):
         if self._variances.min() < FLAT:
             raise self._no_variance(*np.argwhere(self._variances < FLAT)[0].tolist())
 
-    @cached_property
+    @derived
     def _bells(self) -> Bells:
         gain, means = self._frame.gain, self._means + self._frame.lag
         precision = -0.5 / self._variances
@@ -187,7 +187,7 @@ class BernoulliNB(BernoulliNBSpec, BayesClassifier):
         self.feature_log_prob_ = np.log(self.feature_count_ + self.alpha) - log_total
         self._log_absent = np.log(n - self.feature_count_ + self.alpha) - log_total
 
-    @cached_property
+    @derived
     def _lines(self) -> tuple[Floats, Floats]:
         all_absent = self._log_absent.sum(axis=1, keepdims=True)
         return self.feature_log_prob_ - self._log_absent, all_absent + self._log_priors
@@ -205,12 +205,12 @@ class CategoricalNB(CategoricalNBSpec, BayesClassifier):
         log_totals = np.log(totals).repeat(self.n_categories_, axis=1)
         self._log_probs = np.log(counts + float(self.alpha)) - log_totals
 
-    @cached_property
+    @derived
     def _table(self) -> Floats:
         """ln θ as (c + 1, K). The last row, of zeros, is for unknown values."""
         return np.ascontiguousarray(np.vstack([self._log_probs.T, np.zeros(len(self.classes_))]))
 
-    @cached_property
+    @derived
     def _byte_rows(self) -> tuple[Ints, Ints]:
         """At 256j + v, the row of `_table` for value v in column j. Then each 256j."""
         values, starts = self._values, np.arange(self.n_features_in_) * 256

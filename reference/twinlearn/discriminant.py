@@ -4,10 +4,10 @@ Each class is a Gaussian whose features may be correlated. QDA gives each class 
 LDA gives them all the same one, so the squares cancel and the boundaries are flat.
 """
 
-from functools import cached_property
 from math import log, sqrt
 
 from twinlearn.bayes import most_probable
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.generative import (
     EIGEN_NOISE,
     FLAT,
@@ -150,7 +150,7 @@ class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
             for mu in self._means
         ]
 
-    @cached_property
+    @derived
     def _lines(self) -> list[tuple[Vector, float]]:
         """Each score's weights and intercept. Two classes have one line: their difference."""
         classes = zip(self._weights, self._means, self.priors_)
@@ -171,7 +171,7 @@ class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
         )
         return most_probable(self._scores(x), scale)
 
-    @cached_property
+    @derived
     def _projection(self) -> tuple[Vector, Matrix]:
         return fisher_directions(self._means, self._weights, self.priors_)
 

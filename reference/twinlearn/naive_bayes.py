@@ -6,10 +6,10 @@ for each feature, and fitting is only averaging and counting. The four models di
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from math import fsum, log, log1p, tau
 
 from twinlearn.bayes import BayesClassifier
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.generative import (
     FARTHEST,
     FLAT,
@@ -179,7 +179,7 @@ class CategoricalNB(CategoricalNBSpec, BayesClassifier):
     def _log_likelihoods(self, x: Vector) -> Vector:
         return [categorical_log_likelihood(x, tables) for tables in self._tables]
 
-    @cached_property
+    @derived
     def _tables(self) -> list[list[dict[float, float]]]:
         spans = self._spans()
         return [[dict(zip(self._values[s], row[s])) for s in spans] for row in self._log_probs]

@@ -6,7 +6,7 @@ which has its containers. What the model itself adds is mathematics: `_fit` and 
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast, dataclass_transform
 
@@ -26,6 +26,23 @@ Labels = TypeVar("Labels")  # A twin's labels, as users see them.
 def parameters(cls: type[T]) -> type[T]:
     """Make a class's annotated attributes its keyword arguments."""
     return dataclass(kw_only=True, eq=False, repr=False)(cls)
+
+
+class derived(Generic[T]):
+    """A property of a fitted model that is worked out on first use, and again after each fit."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute, self.name, self.__doc__ = compute, compute.__name__, compute.__doc__
+
+    def __get__(self, model: Any, owner: type | None = None) -> T:
+        if model is None:
+            return cast(T, self)
+        try:
+            value: T = model._derived[self.name]
+        except (AttributeError, KeyError):
+            model._check_fitted()
+            value = model._derived[self.name] = self.compute(model)
+        return value
 
 
 def _defaults(model: Any) -> dict[str, Any]:
@@ -89,6 +106,7 @@ class Spec(Estimator):
 
     n_features_in_: int
     _names: list[str] | None  # The training columns' names, if they had any.
+    _derived: dict[str, Any]  # What `derived` properties have worked out since the last fit.
     _classes: list[Label]  # `classes_` as a plain list, in a classifier.
 
     def _check_params(self) -> None:
@@ -130,11 +148,14 @@ class Model(Spec, ABC, Generic[Rows]):
 
     def _adopt(self, draft: Self) -> Self:
         """Take over what a draft has learnt."""
-        self.__dict__ = vars(draft) | self.get_params()
+        stale = {*self._state, "feature_names_in_"}
+        # scikit-learn's tools hang attributes of their own on a model, and expect them to stay.
+        kept = {k: v for k, v in vars(self).items() if not (k in stale or hasattr(type(self), k))}
+        self.__dict__ = kept | vars(draft) | self.get_params()
         return self
 
     def _remember_columns(self, d: int, names: list[str] | None) -> None:
-        self.n_features_in_, self._names = d, names
+        self.n_features_in_, self._names, self._derived = d, names, {}
         if names:
             self.feature_names_in_ = self._container(names, object)
 

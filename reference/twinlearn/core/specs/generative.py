@@ -173,6 +173,11 @@ class DiscreteSpec(BayesSpec):
         super()._check_params()
         check_number("alpha", self.alpha, above=0, at_most=MOST_SMOOTHING)
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # On measurements, which these models are not for.
+        return tags
+
 
 class MultinomialNBSpec(DiscreteSpec):
     _state: ClassVar[Mapping[str, Field]] = {
@@ -187,9 +192,15 @@ class MultinomialNBSpec(DiscreteSpec):
 
     def _not_a_count(self, i: int, j: int, value: float) -> ValueError:
         return ValueError(
-            f"Row {i}, column {self._column(j)} of X is {value:g}, but MultinomialNB takes counts "
-            f"from 0 to {FARTHEST:g}: use GaussianNB for measurements."
+            "Negative values in data. " * (value < 0)
+            + f"Row {i}, column {self._column(j)} of X is {value:g}, but MultinomialNB takes "
+            f"counts from 0 to {FARTHEST:g}: use GaussianNB for measurements."
         )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        return tags
 
 
 class BernoulliNBSpec(DiscreteSpec):
