@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # The tests run as one process a core, so BLAS threads would only get in each other's way.
 PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --dist worksteal
 
-.PHONY: help demo test lint bench
+.PHONY: help demo test lint bench docs links figures
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' Makefile
@@ -23,9 +23,24 @@ lint: $(VENV)/.dev ## Run ruff and mypy only
 bench: $(VENV)/.dev ## Time both twins and scikit-learn (ARGS=--help for options)
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m tests.bench $(ARGS)
 
+docs: $(VENV)/.docs ## Build the site into build/site
+	rm -rf build/site build/doctrees
+	$(BIN)/python -m sphinx -q --fail-on-warning -c docs/site -d build/doctrees . build/site
+	@echo "Open build/site/index.html"
+
+links: $(VENV)/.fast ## Rewrite the chapters' links to the code, and their index
+	$(BIN)/python docs/site/links.py
+
+figures: $(VENV)/.dev ## Redraw the chapters' figures
+	$(BIN)/python docs/figures/draw.py
+
 $(VENV)/.fast: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install -q "pip>=25.1" -e ".[fast]"
+	@touch $@
+
+$(VENV)/.docs: $(VENV)/.fast
+	$(BIN)/python -m pip install -q --group docs
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.fast

@@ -1,0 +1,1 @@
+"""Tools for reading beside the lecture notes: show, explain, claims and homework."""
