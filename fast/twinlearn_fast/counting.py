@@ -49,7 +49,7 @@ def tally(y_true: Data, y_pred: Data) -> tuple[list[Label], Ints]:
     K = _bound(true, predicted)
     if 0 < K <= OWN_CODES:
         C = _count_two(true, predicted) if K <= 2 else _count(true, predicted, K, K)
-        rows, columns = C.any(axis=1).nonzero()[0], C.any(axis=0).nonzero()[0]
+        rows, columns = C.sum(axis=1).nonzero()[0], C.sum(axis=0).nonzero()[0]
         seen = merged_classes(
             rows.astype(true.dtype).tolist(), columns.astype(predicted.dtype).tolist()
         )

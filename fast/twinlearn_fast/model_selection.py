@@ -57,7 +57,7 @@ def cross_val_predict(
 class _Validation(Validation):
     """Cross-validation on arrays."""
 
-    metrics = metrics
+    measures = metrics
     stratified = StratifiedKFold
     as_labels = staticmethod(as_labels)
     hold = staticmethod(held)

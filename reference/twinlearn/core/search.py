@@ -68,7 +68,7 @@ class GridSearch(Estimator):
         """The best model's score, by the search's own `scoring`."""
         model, twin = self._best(), self._validation
         classes = twin.classes_of(twin.as_labels([*model.classes_, *as_sequence(y, "y")], "y"))
-        return float(scorer(twin.metrics, self.scoring, classes, self.pos_label)(model, X, y))
+        return float(scorer(twin.measures, self.scoring, classes, self.pos_label)(model, X, y))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The search's parameters, and with `deep` its model's too, as `estimator__name`."""
@@ -106,7 +106,7 @@ def candidates(param_grid: Grid | Sequence[Grid]) -> list[dict[str, Any]]:
     >>> candidates({"p": [1, 2], "n_neighbors": [3]})
     [{'n_neighbors': 3, 'p': 1}, {'n_neighbors': 3, 'p': 2}]
     """
-    grids = param_grid if isinstance(param_grid, (list, tuple)) else [param_grid]
+    grids: Sequence[Any] = param_grid if isinstance(param_grid, (list, tuple)) else [param_grid]
     if not grids or not all(isinstance(grid, Mapping) for grid in grids):
         raise ValueError(
             "param_grid must be a dict from parameters to lists of values, or a list of such "

@@ -18,7 +18,7 @@ def as_sequence(values: Data, name: str) -> Any:
     """Anything with rows, as a DataFrame, a Series, an array or a list. Values are not checked."""
     if hasattr(values, "toarray"):
         raise ValueError(f"{name} is sparse, and only dense data is supported: use toarray().")
-    if hasattr(values, "iloc") or (hasattr(values, "take") and getattr(values, "ndim", 0)):
+    if hasattr(values, "iloc") or (hasattr(values, "take") and getattr(values, "shape", None)):
         return values
     return _items(values, name, "a sequence of rows")
 
