@@ -1,7 +1,8 @@
 """The reference's cross-validation, with X converted once and each fold taken from the array."""
 
 from collections.abc import Sequence
-from typing import Any
+from types import ModuleType
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -57,8 +58,8 @@ def cross_val_predict(
 class _Validation(Validation):
     """Cross-validation on arrays."""
 
-    measures = metrics
-    stratified = StratifiedKFold
+    metrics: ClassVar[ModuleType] = metrics
+    stratified: ClassVar[type[StratifiedKFold]] = StratifiedKFold
     as_labels = staticmethod(as_labels)
     hold = staticmethod(held)
     take = staticmethod(take)

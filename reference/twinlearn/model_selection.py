@@ -1,7 +1,8 @@
 """Choosing among models by their scores on rows that they have not seen (chapter 12)."""
 
 from collections.abc import Sequence
-from typing import Any
+from types import ModuleType
+from typing import Any, ClassVar
 
 from twinlearn import metrics
 from twinlearn.core.checks import plain
@@ -49,8 +50,8 @@ def cross_val_predict(
 class _Validation(Validation):
     """Cross-validation on lists."""
 
-    measures = metrics
-    stratified = StratifiedKFold
+    metrics: ClassVar[ModuleType] = metrics
+    stratified: ClassVar[type[StratifiedKFold]] = StratifiedKFold
     as_labels = staticmethod(as_labels)
     hold = staticmethod(held)
     take = staticmethod(take)

@@ -75,7 +75,7 @@ def test_scorers(twin, scoring):
 
 def test_grid_search_over_a_pipeline(twin):
     X, y = datasets.load_wine(return_X_y=True)
-    X, y, cv = X[::2], y[::2], twin.StratifiedKFold(2)
+    X, y, cv = X[::2], y[::2] == 1, twin.StratifiedKFold(2)  # Two classes, so that no vote ties.
     grid = {"kneighborsclassifier__n_neighbors": [1, 3], "kneighborsclassifier__p": [1, 2]}
     ours = twin.make_pipeline(twin.StandardScaler(), twin.KNeighborsClassifier())
     theirs = make_pipeline(StandardScaler(), KNeighborsClassifier())
@@ -105,5 +105,5 @@ def test_the_correction_rescales_the_paired_test(twin):
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])
 def test_data_sets_are_scikit_learns(name):
     ours, theirs = twinlearn.datasets.load(name), getattr(datasets, f"load_{name}")()
-    assert ours.X == theirs.data.tolist()
+    assert theirs.data.tolist() == ours.X
     assert ours.y == theirs.target_names[theirs.target].tolist()

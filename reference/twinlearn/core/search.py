@@ -68,7 +68,7 @@ class GridSearch(Estimator):
         """The best model's score, by the search's own `scoring`."""
         model, twin = self._best(), self._validation
         classes = twin.classes_of(twin.as_labels([*model.classes_, *as_sequence(y, "y")], "y"))
-        return float(scorer(twin.measures, self.scoring, classes, self.pos_label)(model, X, y))
+        return float(scorer(twin.metrics, self.scoring, classes, self.pos_label)(model, X, y))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The search's parameters, and with `deep` its model's too, as `estimator__name`."""

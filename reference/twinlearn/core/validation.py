@@ -19,7 +19,7 @@ Folds: TypeAlias = Any  # A number of stratified folds, a splitter, or (train, t
 class Validation(ABC):
     """One data set and one way to cut it, on which any number of models can be tried."""
 
-    measures: ClassVar[ModuleType]  # The twin's `metrics`.
+    metrics: ClassVar[ModuleType]
     stratified: ClassVar[type[KFoldSpec[Any]]]
 
     @staticmethod
@@ -61,7 +61,7 @@ class Validation(ABC):
 
     def scores(self, models: Sequence[Any], scoring: Scoring, pos_label: Label | None) -> Matrix:
         """Each model's score on each fold. All the models see the same folds."""
-        score = scorer(self.measures, scoring, self.classes, pos_label)
+        score = scorer(self.metrics, scoring, self.classes, pos_label)
         folds = [self._try(models, score, train, test) for train, test in self._splits()]
         return [list(scores) for scores in zip(*folds)]
 
