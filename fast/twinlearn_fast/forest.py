@@ -38,7 +38,7 @@ __all__ = [
 T = TypeVar("T")
 
 BATCH_ROWS = 180_000  # Rows of X times trees in one batch. About 63% of them are drawn.
-BATCH_DRAWS = 2**26  # And times features, which bounds the draws of a level on wide data.
+BATCH_DRAWS = 2**25  # And times features, which bounds the draws of a level on wide data.
 VOTE_ROWS = 2**12  # Rows that go down all the trees together, and stay in cache meanwhile.
 VOTE_PAIRS = 2**21  # And rows times trees, which bounds the memory.
 THREAD_WORK = 2**15  # With fewer rows times trees than this each, threads only get in the way.

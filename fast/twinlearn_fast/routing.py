@@ -5,6 +5,7 @@ itself, so a pair that has arrived needs no test at each step: finished pairs ar
 they are a good part of the work. The comparisons are the reference's, in float64.
 """
 
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -16,10 +17,11 @@ from twinlearn_fast.levels import Whole
 PAIRS = 2**15  # Pairs that descend together.
 STRAGGLERS = 2**12  # A group's last pairs wait for the other groups', so that calls stay large.
 FEW_PAIRS = 32  # This many walk faster in plain Python.
+SMALL_TABLE = 2**14  # Up to this many rows times nodes, put every question to every row.
 STILL_GOING = 0.6  # Drop the finished pairs when no more than this share is unfinished.
-TOP_LEVELS = 3  # Down to here, it is cheaper to put every question to every row.
-TOP_ROWS = 2**9  # That holds for this many rows or more,
-TOP_TREES = 8  # and when this many trees share the cost of turning the rows into columns.
+TOP_LEVELS = 3  # That is also the cheaper way down the first few levels of any tree,
+TOP_ROWS = 2**9  # given this many rows,
+TOP_TREES = 8  # and this many trees to share the cost of turning the rows into columns.
 
 # Pairs on their way: each one's place in the result, its node, and where its row starts in X.
 Pairs: TypeAlias = tuple[Ints, Ints, Ints]
@@ -48,6 +50,8 @@ class Router:
             nodes = [root for root in self.roots.tolist() for _ in range(n)]
             walked = self._walk(values, nodes, [*range(0, n * d, d)] * n_trees)
             return np.array(walked).reshape(n_trees, n)
+        if n * len(self.code) <= SMALL_TABLE:
+            return self._by_table(X)
         found = np.empty(n_trees * n, dtype=np.intp)
         group = min(n_trees, max(1, PAIRS // n))
         offsets = np.concatenate([np.arange(0, n * d, d)] * group)
@@ -67,6 +71,24 @@ class Router:
         place, node, offset = self._descend(values, (place, node, offset), found, FEW_PAIRS)
         found[place] = self._walk(values, node.tolist(), offset.tolist())
         return found.reshape(n_trees, n)
+
+    def _by_table(self, X: Floats) -> Ints:
+        """Work out where each row would go from each node. Then a step is a single gather."""
+        starts = np.arange(0, len(X) * len(self.code), len(self.code))
+        table = starts[:, None] + (self.code >> self.shift)  # (n, N)
+        table += X.take(self.code & self.mask, axis=1) > self.limit
+        at = self.roots[:, None] + starts
+        for _ in range(self._depth):
+            at = table.take(at)
+        return np.asarray(at - starts)
+
+    @cached_property
+    def _depth(self) -> int:
+        """The most steps that any pair can need."""
+        depth, nodes = 0, self.roots
+        while len(left := self.code[nodes[self.limit[nodes] < np.inf]] >> self.shift):
+            depth, nodes = depth + 1, np.concatenate([left, left + 1])
+        return depth
 
     def _top(self, columns: Floats, roots: Ints) -> Ints:
         """Each pair's node after the first levels. Comparing whole columns needs no gather."""
@@ -110,7 +132,8 @@ class Router:
 
     def _walk(self, values: Floats, nodes: list[int], offsets: list[int]) -> list[int]:
         """One pair at a time. A memoryview hands out plain numbers faster than an array does."""
-        x, code, limit = values.data, self.code.data, self.limit.data
+        x = values.data.cast("B").cast("d")  # By way of bytes, since X need not be aligned.
+        code, limit = self.code.data, self.limit.data
         shift, mask, found = self.shift, self.mask, []
         for node, offset in zip(nodes, offsets):
             while (left := (word := code[node]) >> shift) != node:

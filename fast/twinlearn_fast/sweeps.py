@@ -51,12 +51,23 @@ class TwoClasses:
         if self.layout.level.weights is None:
             expected, scale = map(cuts.at, self.unweighted_terms)
         else:
-            expected, scale = _gini_terms(n_left, cuts.at(self.size), cuts.at(self.share))
+            expected, scale = self._gini_terms(n_left, cuts if cuts.few else None)
         gain = ones.astype(np.float64)
         gain -= expected
         gain *= gain
         gain *= scale
         return gain
+
+    def _gini_terms(self, n_left: Ints, cuts: Cuts | None) -> tuple[Floats, Floats]:
+        """A useless cut's count of class 1, and 2N / (N_left N_right), at cuts or everywhere."""
+        size, twice, share = self.node_terms if cuts is None else map(cuts.at, self.node_terms)
+        left = n_left.astype(np.float64)
+        scale = size - left
+        scale *= left
+        if cuts is None:
+            scale[..., self.layout.lasts] = 1  # Nothing lies to the right of these.
+        left *= share
+        return left, np.divide(twice, scale, out=scale)
 
     def _entropy(self, cuts: Cuts, n_left: Ints, ones: Ints) -> Floats:
         """N × entropy is N log N − Σ c log c, over the class counts c."""
@@ -83,12 +94,11 @@ class TwoClasses:
         return self.node_ones.repeat(self.layout.lengths)
 
     @cached_property
-    def size(self) -> Floats:
-        return self.layout.size.astype(np.float64)
-
-    @cached_property
-    def share(self) -> Floats:
-        return np.repeat(self.node_ones / self.layout.level.sizes, self.layout.lengths)
+    def node_terms(self) -> tuple[Floats, Floats, Floats]:
+        """At each position, its node's N, 2N and share of class 1."""
+        size = self.layout.size.astype(np.float64)
+        share = np.repeat(self.node_ones / self.layout.level.sizes, self.layout.lengths)
+        return size, size + size, share
 
     @cached_property
     def bits(self) -> Floats:
@@ -98,24 +108,12 @@ class TwoClasses:
 
     @cached_property
     def unweighted_terms(self) -> tuple[Floats, Floats]:
-        return _gini_terms(self.layout.places, self.size, self.share)
+        return self._gini_terms(self.layout.places, None)
 
     @cached_property
     def unweighted_bits(self) -> Floats:
         table, n_left = self.layout.data.c_log_c, self.layout.places
         return self.bits - table.take(n_left) - table.take(self.layout.size - n_left)
-
-
-def _gini_terms(n_left: Ints, size: Floats, share: Floats) -> tuple[Floats, Floats]:
-    """The count of class 1 that a useless cut has on its left, and 2N / (N_left N_right)."""
-    left = n_left.astype(np.float64)
-    scale = size - left
-    scale *= left
-    scale += scale == 0  # After a node's last row, which is no cut.
-    np.divide(size, scale, out=scale)
-    scale *= 2
-    left *= share
-    return left, scale
 
 
 class ManyClasses:

@@ -1,7 +1,7 @@
 """Decision trees, grown and used a level at a time.
 
-`levels` turns the features into ranks, `split_search` finds a whole level's splits, `growing` repeats
-that, and `routing` sends rows down the result. The tree is the reference's, node for node.
+`levels` turns the features into ranks, `split_search` finds a whole level's splits, `growing`
+repeats that, and `routing` sends rows down the result. The tree is the reference's, node for node.
 """
 
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ from twinlearn_fast.growing import Tree, as_tree, grow
 from twinlearn_fast.levels import Ranked, make_level
 from twinlearn_fast.pruning import prune_each, risks
 from twinlearn_fast.routing import Router
+from twinlearn_fast.small_trees import grow_small
 from twinlearn_fast.ties import settle
 
 __all__ = ["DecisionTreeClassifier", "export_text", "feature_importances", "leaf"]
@@ -57,10 +58,13 @@ class DecisionTreeClassifier(DecisionTreeSpec, Classifier):
     """Alg. 8.2, a decision tree, grown greedily by Gini impurity, entropy or error."""
 
     def _fit(self, X: Floats, y: Ints) -> None:
-        growth, n = self._growth(), len(X)
-        root = make_level(np.arange(n), np.zeros(n, dtype=np.intp), y, None, 1, len(self._classes))
-        keys = np.array([self.random_state % 2**64], np.uint64) if growth.max_features else None
-        self._keep(*prune_each(grow(Ranked(X), root, growth, keys), growth))
+        growth, n, n_classes = self._growth(), len(X), len(self._classes)
+        nodes = grow_small(X, y, n_classes, growth)
+        if nodes is None:
+            root = make_level(np.arange(n), np.zeros(n, dtype=np.intp), y, None, 1, n_classes)
+            keys = np.array([self.random_state % 2**64], np.uint64) if growth.max_features else None
+            nodes = grow(Ranked(X), root, growth, keys)
+        self._keep(*prune_each(nodes, growth))
 
     @cached_property
     def tree_(self) -> Tree:

@@ -216,7 +216,8 @@ def tree_as_text(
 def check_counts(counts: Sequence[float]) -> None:
     """Require the class counts of a node that some row reaches."""
     if not (all(0 <= count < math.inf for count in counts) and sum(counts) > 0):
-        raise ValueError(f"Class counts must be at least 0, and not all 0; got {list(counts)}.")
+        found = ", ".join(f"{count:g}" for count in counts)
+        raise ValueError(f"Class counts must be at least 0, and not all 0; got [{found}].")
 
 
 def nothing_out_of_bag() -> ValueError:
