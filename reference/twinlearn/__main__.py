@@ -1,0 +1,8 @@
+"""`python -m twinlearn` is the `twinlearn` command."""
+
+import sys
+
+from twinlearn.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())
