@@ -7,13 +7,13 @@ works. Every draw is fixed by its position, so neither batches nor threads can c
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.tree import Growth, RandomForestSpec, nothing_out_of_bag
 from twinlearn.core.types import Data
 from twinlearn_fast.arrays import Bools, Floats, Ints, Keys, floats
@@ -129,7 +129,7 @@ class RandomForestClassifier(RandomForestSpec, Classifier):
             self.n_oob_rows_ = int(np.count_nonzero(totals))
             self.oob_decision_function_ = votes / np.maximum(totals, 1)
 
-    @cached_property
+    @derived
     def estimators_(self) -> list[DecisionTreeClassifier]:
         """The trees, each as a fitted model."""
         return self._members(DecisionTreeClassifier)
@@ -165,6 +165,6 @@ class RandomForestClassifier(RandomForestSpec, Classifier):
             _in_parts(count, len(X), min(VOTE_ROWS, VOTE_PAIRS // n_trees), threads)
         )
 
-    @cached_property
+    @derived
     def _router(self) -> Router:
         return Router(vars(self)["_node_counts"], *self._nodes()[:3])

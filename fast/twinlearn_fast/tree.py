@@ -5,11 +5,11 @@ repeats that, and `routing` sends rows down the result. The tree is the referenc
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.tree import DecisionTreeSpec, tree_as_text
 from twinlearn.core.tree_record import NO_FEATURE
 from twinlearn.core.types import Data
@@ -66,7 +66,7 @@ class DecisionTreeClassifier(DecisionTreeSpec, Classifier):
             nodes = grow(Ranked(X), root, growth, keys)
         self._keep(*prune_each(nodes, growth))
 
-    @cached_property
+    @derived
     def tree_(self) -> Tree:
         """The nodes, as a flat record."""
         return as_tree(*self._nodes())
@@ -93,12 +93,12 @@ class DecisionTreeClassifier(DecisionTreeSpec, Classifier):
         parts = [self._router.leaves(X[i : i + size])[0] for i in range(0, len(X), size)]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
-    @cached_property
+    @derived
     def _router(self) -> Router:
         feature, threshold, counts, _ = self._nodes()
         return Router(np.array([len(feature)]), feature, threshold, counts)
 
-    @cached_property
+    @derived
     def _shares(self) -> Floats:
         counts = self._nodes()[2]
         return floats(counts / counts.sum(axis=1, keepdims=True))

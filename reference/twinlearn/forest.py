@@ -1,9 +1,9 @@
 """Random forests: many trees, each grown with some luck of its own, and a vote (chapter 9)."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from twinlearn.base import Classifier
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.tree import Growth, RandomForestSpec, nothing_out_of_bag
 from twinlearn.core.types import Data, Matrix, Vector
 from twinlearn.growing import Tree
@@ -132,7 +132,7 @@ class RandomForestClassifier(RandomForestSpec, Classifier):
                 proportions(row) if any(row) else [0.0] * n_classes for row in votes
             ]
 
-    @cached_property
+    @derived
     def estimators_(self) -> list[DecisionTreeClassifier]:
         """The trees, each as a fitted model."""
         return self._members(DecisionTreeClassifier)

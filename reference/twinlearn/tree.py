@@ -5,9 +5,9 @@ cuts the result back. This module uses the finished tree.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from twinlearn.base import Classifier
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.tree import DecisionTreeSpec, Growth, tree_as_text
 from twinlearn.core.tree_record import NO_FEATURE
 from twinlearn.core.types import Data, Matrix, Vector
@@ -75,7 +75,7 @@ class DecisionTreeClassifier(DecisionTreeSpec, Classifier):
         tree = fit_tree(X, y, len(self.classes_), self._growth(), self.random_state)
         self._keep([tree.node_count], tree.feature, tree.threshold, tree.counts)
 
-    @cached_property
+    @derived
     def tree_(self) -> Tree:
         """The nodes, as a flat record."""
         return as_tree(*self._nodes())

@@ -25,7 +25,7 @@ def as_rows(X: Data) -> Matrix:
     if hasattr(X, "toarray"):
         raise ValueError("X is a sparse matrix, and only dense data is supported: use X.toarray().")
     names = column_names(X)
-    rows = [_row(row, i, names) for i, row in enumerate(_items(X, "X", "rows of numbers"))]
+    rows = [_row(row, i, names) for i, row in enumerate(as_list(X, "X", "rows of numbers"))]
     if not rows:
         raise ValueError("X has no rows: give at least one.")
     for i, row in enumerate(rows):
@@ -43,7 +43,7 @@ def as_rows(X: Data) -> Matrix:
 
 def as_numbers(values: Data, name: str) -> Vector:
     """A copy of one sequence as finite floats."""
-    items = _items(values, name, "a sequence of numbers")
+    items = as_list(values, name, "a sequence of numbers")
     return [_number(value, f"Row {i} of {name}") for i, value in enumerate(items)]
 
 
@@ -51,7 +51,7 @@ def as_labels(y: Data, name: str = "y") -> list[Label]:
     """A copy of y as labels of one kind: whole numbers, bools or strings."""
     if y is None:
         raise ValueError(f"This requires {name} to be passed, but the target {name} is None.")
-    labels = _items(y, name, "a sequence of labels")
+    labels = as_list(y, name, "a sequence of labels")
     if not labels:
         raise ValueError(f"{name} has no labels: give one for each row.")
     if set(map(type, labels)) in ({int}, {str}, {bool}):
@@ -77,7 +77,8 @@ def _is_sequence(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping, Set))
 
 
-def _items(values: Any, name: str, wanted: str) -> list[Any]:
+def as_list(values: Any, name: str, wanted: str) -> list[Any]:
+    """Any sequence, array or frame as a plain list. `wanted` says in an error what it should be."""
     if hasattr(values, "__array__") and not hasattr(values, "tolist"):
         values = values.__array__()
     if getattr(getattr(values, "dtype", None), "kind", None) in ("M", "m"):

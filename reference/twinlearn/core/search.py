@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 from twinlearn.core.checks import check_flag
 from twinlearn.core.errors import NotFittedError
 from twinlearn.core.estimator import Estimator, clone
-from twinlearn.core.inputs import _items
+from twinlearn.core.inputs import as_list
 from twinlearn.core.scoring import UNSEEN, Scoring, scorer
 from twinlearn.core.specs.splitting import as_sequence
 from twinlearn.core.types import TIE, Data, Label, Matrix, Vector
@@ -115,7 +115,9 @@ def candidates(param_grid: Grid | Sequence[Grid]) -> list[dict[str, Any]]:
     found = []
     for grid in grids:
         names = sorted(grid, key=str)
-        values = [_items(grid[name], f"param_grid[{name!r}]", "a list of values") for name in names]
+        values = [
+            as_list(grid[name], f"param_grid[{name!r}]", "a list of values") for name in names
+        ]
         if [] in values:
             raise ValueError(f"param_grid[{names[values.index([])]!r}] is empty: give it a value.")
         found += [dict(zip(map(str, names), choice)) for choice in product(*values)]

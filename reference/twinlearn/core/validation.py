@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from twinlearn.core.checks import check_choice, check_whole, plain
 from twinlearn.core.estimator import Model, clone
-from twinlearn.core.inputs import _items, check_same_length, column_names
+from twinlearn.core.inputs import as_list, check_same_length, column_names
 from twinlearn.core.pipeline import Pipeline
 from twinlearn.core.scoring import UNSEEN, Scorer, Scoring, outputs, scorer
 from twinlearn.core.specs.splitting import KFoldSpec, Splitter, as_sequence
@@ -115,8 +115,8 @@ def check_estimator(estimator: Any) -> None:
 def _checked_split(pair: Any, n: int) -> tuple[list[int], list[int]]:
     wanted = "a (train, test) pair of row numbers"
     parts = [
-        list(map(plain, _items(part, "Each split of cv", wanted)))
-        for part in _items(pair, "Each split of cv", wanted)
+        list(map(plain, as_list(part, "Each split of cv", wanted)))
+        for part in as_list(pair, "Each split of cv", wanted)
     ]
     numbers = all(type(i) is int and 0 <= i < n for part in parts for i in part)
     if len(parts) != 2 or not (all(parts) and numbers):

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, Generic, TypeVar
 
 from twinlearn.core.checks import check_flag, check_seed, check_whole, plain
-from twinlearn.core.inputs import _items, check_same_length
+from twinlearn.core.inputs import as_list, check_same_length
 from twinlearn.core.types import Data
 
 Indices = TypeVar("Indices")  # A twin's row numbers.
@@ -20,7 +20,7 @@ def as_sequence(values: Data, name: str) -> Any:
         raise ValueError(f"{name} is sparse, and only dense data is supported: use toarray().")
     if hasattr(values, "iloc") or (hasattr(values, "take") and getattr(values, "shape", None)):
         return values
-    return _items(values, name, "a sequence of rows")
+    return as_list(values, name, "a sequence of rows")
 
 
 class Splitter(ABC, Generic[Indices]):
