@@ -27,4 +27,5 @@ html_math_renderer = "mathml"
 html_static_path = ["static"]
 html_css_files = ["book.css"]
 html_copy_source = html_show_copyright = html_show_sphinx = html_use_index = False
+html_show_search_summary = False  # It fetches pages, which a browser forbids under file://.
 pygments_style, pygments_dark_style = "a11y-light", "a11y-dark"

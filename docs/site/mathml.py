@@ -1,5 +1,7 @@
 """Formulas become MathML as the site is built, so a browser needs no script or font from afar."""
 
+import re
+
 from docutils import nodes
 from math_core import LatexError, LatexToMathML
 from sphinx.application import Sphinx
@@ -32,12 +34,12 @@ def split(latex: str) -> list[str]:
     >>> split(r"a = 1, \qquad b = \left( 2 \qquad 3 \right)")
     ['a = 1, ', ' b = \\left( 2 \\qquad 3 \\right)']
     """
-    first, *pieces = latex.split(r"\qquad")
+    first, *pieces = re.split(r"(\\q?quad)", latex)
     parts = [first]
-    for piece in pieces:
+    for gap, piece in zip(pieces[::2], pieces[1::2]):
         try:
             CONVERTER.convert_with_local_state(parts[-1], displaystyle=True)
             parts.append(piece)
         except LatexError:  # The gap is inside a bracket or an environment.
-            parts[-1] += r"\qquad" + piece
+            parts[-1] += gap + piece
     return parts

@@ -8,10 +8,11 @@ from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 from sphinx.util.nodes import make_refnode
 
-from twinlearn.course.book import CITATION, equations
+from twinlearn.course.book import CITATION, HEADING, equations
 
 
 def setup(app: Sphinx) -> None:
+    app.add_object_type("equation", "equation", objname="with its code")
     app.connect("source-read", add_sidebar)
     app.connect("doctree-read", name_equations)
     app.connect("doctree-read", unlink_folders)
@@ -43,9 +44,11 @@ def target(label: str) -> str:
 
 
 def name_equations(app: Sphinx, document: nodes.document) -> None:
+    """Give each equation its address, and let a search lead to it and not just to its chapter."""
     for section in document.findall(nodes.section):
-        if label := CITATION.match(section[0].astext()):
-            section["ids"].append(target(label[0]))
+        if heading := HEADING.match(f"### {section[0].astext()}\n"):
+            section["ids"].append(address := target(heading[1]))
+            app.env.domains.standard_domain.note_object("equation", section[0].astext(), address)
 
 
 def unlink_folders(app: Sphinx, document: nodes.document) -> None:
@@ -62,10 +65,12 @@ def link_citations(app: Sphinx, document: nodes.document, page: str) -> None:
         if type(text.parent) in (nodes.paragraph, nodes.emphasis) and CITATION.search(text):
             pieces: list[nodes.Node] = []
             for piece in re.split(f"({CITATION.pattern})", text):
-                pieces.append(nodes.Text(piece))
                 if piece in chapter_of:
                     place = chapter_of[piece], target(piece)
-                    pieces.append(make_refnode(app.builder, page, *place, pieces.pop()))
+                    unbroken = nodes.Text(piece.replace(" ", "\N{NO-BREAK SPACE}"))
+                    pieces.append(make_refnode(app.builder, page, *place, unbroken))
+                else:
+                    pieces.append(nodes.Text(piece))
             text.parent.replace(text, pieces)
 
 

@@ -3,6 +3,7 @@
 import re
 from html import escape
 
+from docutils import nodes
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
@@ -13,6 +14,7 @@ from twinlearn.course.book import CODE_LINKS, SECTION, Definition, Equation, Pai
 
 def setup(app: Sphinx) -> None:
     app.connect("source-read", insert_code)
+    app.connect("doctree-read", trim_examples)
 
 
 def insert_code(app: Sphinx, page: str, source: list[str]) -> None:
@@ -25,6 +27,13 @@ def insert_code(app: Sphinx, page: str, source: list[str]) -> None:
 
     if by_label:
         source[0] = SECTION.sub(with_code, source[0])
+
+
+def trim_examples(app: Sphinx, document: nodes.document) -> None:
+    """An example ends with a blank line, for doctest's sake and not the reader's."""
+    for block in document.findall(nodes.literal_block):
+        block.rawsource = block.astext().replace("\n<BLANKLINE>", "\n").rstrip()
+        block[:] = [nodes.Text(block.rawsource)]
 
 
 def side_by_side(equation: Equation) -> str:
