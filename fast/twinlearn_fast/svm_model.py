@@ -1,0 +1,209 @@
+"""The support vector classifier, on numpy.
+
+The dual of each pair of classes is solved by `working_sets`, not by SMO. To predict, the pairs
+share their kernel values: each class's support vectors meet the queries once, and one matrix
+product turns that block into the class's part of all its K − 1 machines.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from twinlearn.core.class_weight import class_weights
+from twinlearn.core.specs.svm import SVCSpec, too_far, warn_unconverged
+from twinlearn.core.types import TIE, Data
+from twinlearn_fast.arrays import Floats, Ints, floats
+from twinlearn_fast.base import Classifier
+from twinlearn_fast.budget import matching_penalty
+from twinlearn_fast.gram import Kernel, Rows, block, weighted_sums
+from twinlearn_fast.kernels import gamma_for
+from twinlearn_fast.preprocessing import balanced_weights, moments
+from twinlearn_fast.svm import contests, one_vs_one_scores, summed_gap
+from twinlearn_fast.working_sets import Dual, Search
+
+__all__ = ["SVC"]
+
+LEAST_ROUNDS, ROWS_PER_ROUND = 2000, 10  # The cap when max_iter is None: 2000 + n / 10 rounds.
+QUERY_VALUES = 2**19  # Queries go in batches with about this many features and decision values.
+ONE_BLOCK = 2**16  # Up to this many kernel values, all classes share one block.
+
+
+class Machine(NamedTuple):
+    """The fit for one pair of classes, without the kernel values that it needed."""
+
+    beta: Floats  # (m,), for the first class's rows and then the second's
+    slacks: Floats  # (m,)
+    b: float
+    margin: float
+    objective: float
+    gap: float
+    history: list[float]
+    converged: bool
+
+
+def _machine(dual: Dual, history: list[float], tol: float) -> Machine:
+    b, alpha = dual.intercept(), abs(dual.beta)
+    shortfall, total = dual.y * (dual.r - b), float(alpha.sum())
+    square = float(dual.beta @ (dual.y - dual.r))  # ‖w‖²
+    margin = 1 / math.sqrt(square) if square > 4 * total * dual.noise() else math.inf
+    gap = summed_gap(alpha, shortfall, None if dual.hard else dual.C)
+    slacks = np.maximum(shortfall, 0.0)
+    return Machine(
+        dual.beta, slacks, b, margin, total - square / 2, gap, history, dual.converged(tol)
+    )
+
+
+class SVC(SVCSpec, Classifier):
+    """Eq. 6.5 and Eq. 6.13, the boundary with the widest margin, between each two classes."""
+
+    def _fit(self, X: Floats, y: Ints) -> None:
+        self._remember_kernel()
+        origin, offset, deviation = moments(X)
+        gamma = gamma_for(deviation)
+        self.gamma_ = gamma if isinstance(self.gamma, str) else float(self.gamma)
+        self._centre = origin + offset
+        counts, order = np.bincount(y), y.argsort(kind="stable")
+        ends = counts.cumsum().tolist()
+        spans = [slice(end - n, end) for n, end in zip(counts.tolist(), ends)]
+        # Whatever overflows is caught by the checks of the kernel and of the result.
+        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+            rows = Rows.of(X.take(order, axis=0), self._kernel)  # Sorted by class.
+            if self.budget is None:
+                machines = self._fit_pairs(rows, counts, spans)
+            else:
+                machines = [self._fit_budget(rows, counts, self.budget)]
+        if not all(machine.converged for machine in machines):
+            warn_unconverged()
+        self._keep_support(rows, order, spans, machines)
+        self.support_vectors_ = X.take(self.support_, axis=0)
+        self.n_support_ = np.bincount(y[self.support_], minlength=len(counts))
+        self._keep_machines(machines)
+
+    def _fit_pairs(self, rows: Rows, counts: Ints, spans: list[slice]) -> list[Machine]:
+        self.C_ = float(self.C)
+        weights = class_weights(self.class_weight, self._classes, balanced_weights(counts).tolist())
+        C, position = self.C_ * floats(weights).repeat(counts), np.arange(len(rows))
+        machines = []
+        for first, second in self._pairs():
+            pair = np.concatenate((position[spans[first]], position[spans[second]]))
+            signs = np.ones(len(pair))
+            signs[: counts[first]] = -1.0
+            dual = Dual(rows if len(counts) == 2 else rows[pair], signs, C[pair])
+            history = self._solve(dual)
+            if dual.has_no_margin():
+                raise self._inseparable(first, second)
+            machines.append(_machine(dual, history, self.tol))
+        return machines
+
+    def _fit_budget(self, rows: Rows, counts: Ints, budget: float) -> Machine:
+        self._check_budget_applies()
+        signs = floats([-1, 1]).repeat(counts)
+        if budget == 0:
+            self.C_, dual = math.inf, Dual(rows, signs, np.full(len(rows), math.inf))
+            history = self._solve(dual)
+            if not dual.has_no_margin():
+                return _machine(dual, history, self.tol)
+        dual, history = Dual(rows, signs, np.ones(len(rows))), []
+
+        def slack_at(C: float) -> float:
+            dual.restart(C)
+            history[:] = self._solve(dual)
+            return float(_machine(dual, history, self.tol).slacks.sum())
+
+        most = 2 * int(counts.min())
+        self.C_ = matching_penalty(slack_at, budget, most, dual.reach or 1.0, self.tol)
+        return _machine(dual, history, self.tol)
+
+    def _solve(self, dual: Dual) -> list[float]:
+        cap = self.max_iter or LEAST_ROUNDS + len(dual.y) // ROWS_PER_ROUND
+        return Search(dual, cap).run(self.tol)
+
+    def _keep_support(
+        self, rows: Rows, order: Ints, spans: list[slice], machines: list[Machine]
+    ) -> None:
+        """A row's K − 1 coefficients, and its slacks, are a column: one entry for each rival."""
+        beta, slacks = np.empty((2, len(spans) - 1, len(order)))  # (K − 1, n) each
+        for (i, j), machine in zip(self._pairs(), machines):
+            cut = spans[i].stop - spans[i].start
+            for table, values in (beta, machine.beta), (slacks, machine.slacks):
+                table[j - 1, spans[i]], table[i, spans[j]] = values[:cut], values[cut:]
+        used = np.flatnonzero(beta.any(axis=0))
+        self.support_, self.dual_coef_ = order[used], beta.take(used, axis=1)
+        self.slacks_ = np.empty(slacks.shape)
+        self.slacks_[:, order] = slacks
+        if self._kernel_name == "linear":  # Eq. 6.7.
+            self.coef_ = _by_pair(floats([beta[:, span] @ rows.Z[span] for span in spans]))
+
+    def _keep_machines(self, machines: list[Machine]) -> None:
+        numbers = floats([(m.b, m.margin, m.objective, m.gap) for m in machines]).T.copy()
+        self._bias, self.margin_, self.dual_objective_, self.duality_gap_ = numbers
+        linear = self._kernel_name == "linear"
+        self.intercept_ = self._bias - (self.coef_ @ self._centre if linear else 0.0)
+        self.history_ = floats([W for machine in machines for W in machine.history])
+        self.n_iter_ = np.array([len(machine.history) for machine in machines])
+
+    @property
+    def _kernel(self) -> Kernel:
+        name = self._kernel_name
+        function = self._function if name == "callable" else None
+        return Kernel(name, self._centre, self.gamma_, self._degree, self._coef0, function)
+
+    @cached_property
+    def _support(self) -> tuple[Rows, list[slice]]:
+        """The support vectors, made ready for the kernel, and where each class's are."""
+        counts, ends = self.n_support_.tolist(), self.n_support_.cumsum().tolist()
+        spans = [slice(end - n, end) for n, end in zip(counts, ends)]
+        return Rows.of(self.support_vectors_, self._kernel), spans
+
+    def _decisions(self, X: Floats) -> Floats:
+        """Eq. 7.8 for each pair and each query, as (P, n)."""
+        if self._kernel_name == "linear":
+            return floats(self.coef_ @ (X - self._centre).T + self._bias[:, None])
+        (support, spans), beta = self._support, self.dual_coef_
+        queries = Rows.of(X, support.kernel).mirrored()
+        if len(support) * len(X) <= ONE_BLOCK:
+            K = block(support, queries)
+            sums = [beta[:, span] @ K[span] for span in spans]
+        else:
+            sums = [weighted_sums(support[span], beta[:, span], queries) for span in spans]
+        return floats(_by_pair(floats(sums)) + self._bias[:, None])
+
+    def _in_batches(self, X: Floats, finish: Callable[[Floats], Floats]) -> Floats:
+        """What `finish` makes of the (n, P) decision values, with few of them held at a time."""
+        size = max(64, QUERY_VALUES // (len(self._bias) + X.shape[1]))
+        results = []
+        for start in range(0, len(X), size):
+            with np.errstate(over="ignore", invalid="ignore"):
+                f = self._decisions(X[start : start + size])
+                magnitude = abs(f)
+                if not math.isfinite(magnitude.sum()):
+                    for i in np.flatnonzero(~np.isfinite(magnitude.sum(axis=0))):
+                        raise too_far(start + int(i))
+            f[magnitude <= TIE] = 0.0  # Eq. 1.3. f is measured in margins, so its scale is 1.
+            results.append(finish(f.T))
+        return results[0] if len(results) == 1 else np.concatenate(results)
+
+    def _scores(self, X: Floats) -> Floats:
+        K = len(self._classes)
+        return self._in_batches(X, lambda f: f[:, 0] if K == 2 else one_vs_one_scores(f, K))
+
+    def _predict(self, X: Floats) -> Ints:
+        scores = self._scores(X)
+        return (scores >= 0).astype(np.intp) if scores.ndim == 1 else scores.argmax(axis=1)
+
+    def pairwise_decision_function(self, X: Data) -> Floats:
+        """f(x) for each pair of classes (0, 1), (0, 2), … (1, 2), … Positive favours the later."""
+        return self._in_batches(self._query(X), np.ascontiguousarray)
+
+    def decision_function(self, X: Data) -> Floats:
+        """f(x) for two classes. For more, the scores of Eq. 6.13, whose argmax is `predict`."""
+        return self._scores(self._query(X))
+
+
+def _by_pair(sums: Floats) -> Floats:
+    """Add the two classes' parts of each machine: (K, K − 1, m) becomes (P, m)."""
+    first, second, _ = contests(len(sums))
+    return floats(sums[first, second - 1] + sums[second, first])

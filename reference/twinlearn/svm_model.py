@@ -1,0 +1,197 @@
+"""The support vector classifier: one machine for each pair of classes (chapters 6 and 7)."""
+
+from functools import cached_property, partial
+from itertools import accumulate
+from math import inf, isfinite, sqrt
+from typing import NamedTuple
+
+from twinlearn.base import Classifier
+from twinlearn.budget import matching_penalty
+from twinlearn.core.class_weight import class_weights
+from twinlearn.core.specs.svm import MOST_NOISE, SVCSpec, kernel_value, too_far, warn_unconverged
+from twinlearn.core.types import Data, Matrix, Vector
+from twinlearn.kernels import Kernel, linear_kernel, polynomial_kernel, rbf_kernel, scale_gamma
+from twinlearn.linalg import add_scaled, dot, transpose
+from twinlearn.preprocessing import balanced_weights, moments
+from twinlearn.smo import Dual, smo
+from twinlearn.svm import one_vs_one_scores, row_gap
+from twinlearn.ties import settle
+
+__all__ = ["SVC"]
+
+STEPS_PER_ROW = 300  # The cap on SMO steps when max_iter is None.
+
+
+class Machine(NamedTuple):
+    """The fit for one pair of classes."""
+
+    rows: list[int]  # The pair's rows in X.
+    dual: Dual
+    history: Vector
+
+
+def widest_margin(dual: Dual) -> float:
+    """Eq. 6.2, M = 1 / ‖w‖, where ‖w‖² = βᵀKβ = βᵀ(y − r)."""
+    total = dot(dual.beta, dual.y)
+    square = total - dot(dual.beta, dual.r)
+    return 1 / sqrt(square) if square > 4 * total * dual.noise() else inf
+
+
+def remaining_gap(dual: Dual) -> float:
+    """Eq. 6.11, the duality gap at the point reached."""
+    b, rows = dual.intercept(), zip(dual.beta, dual.y, dual.r, dual.low, dual.high)
+    return sum(row_gap(abs(beta), y * (r - b), high - low) for beta, y, r, low, high in rows)
+
+
+class SVC(SVCSpec, Classifier):
+    """Eq. 6.5 and Eq. 6.13, the boundary with the widest margin, between each two classes.
+
+    >>> model = SVC(kernel="linear").fit([[1], [2], [4], [5]], ["no", "no", "yes", "yes"])
+    >>> model.coef_, model.intercept_, model.support_, model.margin_
+    ([[1.0]], [-3.0], [1, 2], [1.0])
+    >>> model.predict([[2.5], [3.5]])
+    ['no', 'yes']
+    """
+
+    def _fit(self, X: Matrix, y: list[int]) -> None:
+        self._remember_kernel()
+        gamma, (origin, offset, _) = scale_gamma(X), moments(X)
+        self.gamma_ = gamma if isinstance(self.gamma, str) else float(self.gamma)
+        self._centre = add_scaled(origin, 1, offset)
+        # A linear machine is the same about any origin, and about the mean it rounds least.
+        Z = [self._centred(x) for x in X] if self._kernel_name == "linear" else X
+        if self.budget is None:
+            self.C_ = float(self.C)
+            counts = [y.count(k) for k in range(len(self._classes))]
+            weights = class_weights(self.class_weight, self._classes, balanced_weights(counts))
+            machines = [self._fit_pair(Z, y, weights, *pair) for pair in self._pairs()]
+        else:
+            machines = [self._fit_budget(Z, y, self.budget)]
+        if not all(self._converged(machine.dual) for machine in machines):
+            warn_unconverged()
+        self._keep_support(X, y, machines)
+        self._keep_machines(Z, machines)
+
+    def _fit_pair(
+        self, Z: Matrix, y: list[int], weights: Vector, first: int, second: int
+    ) -> Machine:
+        rows = [i for i, k in enumerate(y) if k in (first, second)]
+        signs = [1.0 if y[i] == second else -1.0 for i in rows]
+        C = [self.C_ * weights[y[i]] for i in rows]
+        dual = Dual([Z[i] for i in rows], signs, C, self._kernel)
+        history = self._solve(dual)
+        if dual.has_no_margin():
+            raise self._inseparable(first, second)
+        return Machine(rows, dual, history)
+
+    def _fit_budget(self, Z: Matrix, y: list[int], budget: float) -> Machine:
+        self._check_budget_applies()
+        rows, signs = list(range(len(y))), [2.0 * k - 1 for k in y]
+        if budget == 0:
+            self.C_, dual = inf, Dual(Z, signs, [inf] * len(y), self._kernel)
+            history = self._solve(dual)
+            if not dual.has_no_margin():
+                return Machine(rows, dual, history)
+        dual, history = Dual(Z, signs, [1.0] * len(y), self._kernel), []
+
+        def slack_at(C: float) -> float:
+            dual.restart(C)
+            history[:] = self._solve(dual)
+            return sum(dual.slacks())
+
+        most = 2 * min(y.count(0), y.count(1))
+        self.C_ = matching_penalty(slack_at, budget, most, dual.reach or 1.0, self.tol)
+        return Machine(rows, dual, history)
+
+    def _solve(self, dual: Dual) -> Vector:
+        cap = self.max_iter or STEPS_PER_ROW * len(dual.y)
+        return [W for _, W in zip(range(cap), smo(dual, self.tol))]
+
+    def _converged(self, dual: Dual) -> bool:
+        noise = dual.noise()
+        return dual.violation() <= max(self.tol, noise) and noise <= max(self.tol, MOST_NOISE)
+
+    def _keep_support(self, X: Matrix, y: list[int], machines: list[Machine]) -> None:
+        """A row's K − 1 coefficients, and its slacks, are a column: one entry for each rival."""
+        K = len(self._classes)
+        beta = [[0.0] * len(X) for _ in range(K - 1)]
+        self.slacks_ = [[0.0] * len(X) for _ in range(K - 1)]
+        for (first, second), (rows, dual, _) in zip(self._pairs(), machines):
+            for i, beta_i, slack in zip(rows, dual.beta, dual.slacks()):
+                rival = first if y[i] == second else second - 1
+                beta[rival][i], self.slacks_[rival][i] = beta_i, slack
+        used = [i for i, column in enumerate(transpose(beta)) if any(column)]
+        self.support_ = sorted(used, key=lambda i: y[i])
+        self.support_vectors_ = [list(X[i]) for i in self.support_]
+        self.n_support_ = [sum(y[i] == k for i in used) for k in range(K)]
+        self.dual_coef_ = [[row[i] for i in self.support_] for row in beta]
+
+    def _keep_machines(self, Z: Matrix, machines: list[Machine]) -> None:
+        duals = [machine.dual for machine in machines]
+        self._bias = [dual.intercept() for dual in duals]
+        self.intercept_ = list(self._bias)
+        self.margin_ = [widest_margin(dual) for dual in duals]
+        self.dual_objective_ = [dual.objective() for dual in duals]
+        self.duality_gap_ = [remaining_gap(dual) for dual in duals]
+        self.history_ = [W for machine in machines for W in machine.history]
+        self.n_iter_ = [len(machine.history) for machine in machines]
+        if self._kernel_name == "linear":  # Eq. 6.7.
+            self.coef_ = [
+                [dot(dual.beta, column) for column in transpose([Z[i] for i in rows])]
+                for rows, dual, _ in machines
+            ]
+            self.intercept_ = [b - dot(w, self._centre) for w, b in zip(self.coef_, self._bias)]
+
+    @property
+    def _kernel(self) -> Kernel:
+        name, gamma = self._kernel_name, self.gamma_
+        if name == "rbf":
+            return partial(rbf_kernel, gamma=gamma)
+        if name == "poly":
+            return partial(polynomial_kernel, gamma=gamma, degree=self._degree, coef0=self._coef0)
+        if name == "linear" or not (function := self._function):
+            return linear_kernel
+        return lambda x, z: kernel_value(function(list(x), list(z)))
+
+    @cached_property
+    def _spans(self) -> list[slice]:
+        """Where each class's support vectors are."""
+        return [slice(end - n, end) for n, end in zip(self.n_support_, accumulate(self.n_support_))]
+
+    def _centred(self, x: Vector) -> Vector:
+        return add_scaled(x, -1, self._centre)
+
+    def _decisions(self, x: Vector) -> Vector:
+        """Eq. 7.8 for each pair. The pairs share one kernel value for each support vector."""
+        if self._kernel_name == "linear":
+            z = self._centred(x)
+            return [dot(w, z) + b for w, b in zip(self.coef_, self._bias)]
+        k = list(map(partial(self._kernel, x), self.support_vectors_))
+        sums = [[dot(row[span], k[span]) for row in self.dual_coef_] for span in self._spans]
+        return [sums[i][j - 1] + sums[j][i] + b for (i, j), b in zip(self._pairs(), self._bias)]
+
+    def _pairwise(self, X: Matrix) -> Matrix:
+        table = [self._decisions(x) for x in X]
+        for i, row in enumerate(table):
+            if not isfinite(sum(map(abs, row))):
+                raise too_far(i)
+        return [[settle(f, scale=1) for f in row] for row in table]  # f is measured in margins.
+
+    def _scores(self, X: Matrix) -> Matrix:
+        return [one_vs_one_scores(row, len(self._classes)) for row in self._pairwise(X)]
+
+    def _predict(self, X: Matrix) -> list[int]:
+        if len(self._classes) == 2:
+            return [int(f >= 0) for (f,) in self._pairwise(X)]
+        return [scores.index(max(scores)) for scores in self._scores(X)]
+
+    def pairwise_decision_function(self, X: Data) -> Matrix:
+        """f(x) for each pair of classes (0, 1), (0, 2), … (1, 2), … Positive favours the later."""
+        return self._pairwise(self._query(X))
+
+    def decision_function(self, X: Data) -> Vector | Matrix:
+        """f(x) for two classes. For more, the scores of Eq. 6.13, whose argmax is `predict`."""
+        rows = self._query(X)
+        if len(self._classes) == 2:
+            return [f for (f,) in self._pairwise(rows)]
+        return self._scores(rows)
