@@ -64,6 +64,11 @@ def test_the_equations_own_function_comes_first(query, name):
     assert [d.name for d in code(*find(query)).main[0]] == [name, name]
 
 
+def test_functions_with_different_names_come_before_a_class_with_the_same():
+    [(reference, fast)] = code(*find("alg 9.3")).main
+    assert reference.is_function and fast.is_function
+
+
 @pytest.mark.parametrize(
     ("query", "labels"),
     [
@@ -114,8 +119,9 @@ def test_no_latex_or_link_reaches_the_terminal():
         (r"\sqrt{a^2 + b^{\gamma + 1}}", "√(a² + b^(γ + 1))"),
         (
             r"\hat{y} = \begin{cases} 1 & \text{if } z \ge 0 \\ 0 \end{cases}",
-            "ŷ = { 1 if z ≥ 0; 0 }",
+            "ŷ = { 1, if z ≥ 0; 0 }",
         ),
+        (r"\frac{1}{\lvert B \rvert} \ge \lVert a - b \rVert", "1 / |B| ≥ ‖a − b‖"),
         (r"\unknown x", r"\unknown x"),
     ],
 )
@@ -128,6 +134,7 @@ def test_listings(capsys):
     listed = re.findall(r"^  ((?:Eq|Alg)\. \S+)", capsys.readouterr().out, re.M)
     assert listed == [equation.label for equation in equations()]
     assert show("1").count("Eq. ") == show("1").count("Eq. 1.") > 0
+    assert show("Decision trees") == show("8")
     assert show("gradient").startswith("Several match")
 
 

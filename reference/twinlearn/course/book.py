@@ -142,16 +142,19 @@ def code(equation: Equation) -> Code:
         )
         for twin in PACKAGES
     )
-    matched = []
+    matched: list[Pair] = []
     for ours in list(reference):
         if namesakes := [d for d in fast if d.name == ours.name]:
             theirs = min(namesakes, key=lambda d: d.path.name != ours.path.name)
             matched.append((ours, theirs))
             reference.remove(ours)
             fast.remove(theirs)
-    pairs: list[Pair] = [*matched, *zip_longest(reference, fast)]
-    ranks = [_rank(ours, equation) for ours, _ in matched]
-    leading = ranks.count(ranks[0]) if ranks else 1
+
+    def rank(pair: Pair) -> tuple[bool, tuple[bool, ...], bool]:
+        return not all(pair), max(_rank(d, equation) for d in pair if d), pair not in matched
+
+    pairs = sorted([*matched, *zip_longest(reference, fast)], key=rank)
+    leading = max(1, sum(pair in matched and rank(pair) == rank(pairs[0]) for pair in pairs))
     return Code(pairs[:leading], pairs[leading:])
 
 

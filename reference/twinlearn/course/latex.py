@@ -17,7 +17,7 @@ _SIGNS = (
 )
 _PAIRS = (_GREEK + _SIGNS).split()
 _SYMBOLS = {"\\" + name: symbol for name, symbol in zip(_PAIRS[::2], _PAIRS[1::2])}
-_SYMBOLS |= {"\\\\": ";  ", r"\quad": "\t", r"\qquad": "\t", "&": " ", "-": "−"}
+_SYMBOLS |= {"\\\\": ";  ", r"\quad": "\t", r"\qquad": "\t", "&": ", ", "-": "−"}
 _SYMBOLS |= dict.fromkeys([r"\,", r"\;", "\\ "], " ")
 _FUNCTIONS = "ln|log|exp|sin|cos|tan|min|max|arg|det|Pr"
 _SYMBOLS |= {rf"\{name}": f" {name}" for name in _FUNCTIONS.split("|")}
@@ -39,15 +39,19 @@ def to_text(latex: str) -> str:
     'φ(z) = 1 / (1 + e⁻ᶻ)'
     """
     text = _group(_TOKEN.findall(" ".join(latex.split())))
-    text = re.sub(rf"(?<=−) (?={_FUNCTIONS})|(?<=[(\[⌊⟨∇]) +| +(?=[)\]⌋⟩,;])", "", text)
+    text = re.sub(rf"(?<=−) (?={_FUNCTIONS})|(?<=[(\[⌊⌈⟨∇]) +| +(?=[)\]⌋⌉⟩,;])", "", text)
     text = re.sub(r" *\t *", "    ", re.sub(r" +", " ", text))
-    return unicodedata.normalize("NFC", re.sub(r"‖ ?(.+?) ?‖", r"‖\1‖", text).strip())
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def _group(tokens: list[str]) -> str:
     """The text up to the closing brace. This and the functions below use up the tokens."""
     text = ""
     while tokens and (token := tokens.pop(0)) != "}":
+        if token in (r"\lvert", r"\lVert") and tokens[0] == " ":
+            tokens.pop(0)
+        elif token in (r"\rvert", r"\rVert"):
+            text = text.rstrip()
         text += _expand(token, tokens, text)
     return text
 
@@ -92,12 +96,11 @@ def _bracketed(text: str) -> str:
     """Brackets, unless the text is one term: it has no space or sign outside its own."""
     outside, count = text, 1
     while count:
-        outside, count = re.subn(r"\([^()]*\)|‖[^‖]*‖", "x", outside)
+        outside, count = re.subn(r"\([^()]*\)|‖[^‖]*‖|\|[^|]*\|", "x", outside)
     return f"({text})" if re.search(r"[ +−/]|^\d+[^\W\d]", outside) else text
 
 
 def _factor_follows(tokens: list[str]) -> bool:
     """Whether a fraction multiplies what comes next, so that 1 / n Σx would be misread."""
     following = next((token for token in tokens if token not in (" ", r"\,", r"\;")), "}")
-    ends = ("}", ")", "]", ",", ".", "=", "+", "-", "&", "\\\\", r"\right", r"\quad", r"\qquad")
-    return following not in ends and not following.startswith(r"\end")
+    return not re.fullmatch(r"[])},.=+&-]|\\(\\|right|q?quad|[lg](e|eq|t)|end\{.*)", following)

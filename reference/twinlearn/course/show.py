@@ -21,7 +21,7 @@ def show(query: str = "", *, everything: bool = False) -> str:
     the equation, where the default names the lesser definitions and their places.
     """
     query = _plain(query)
-    if listed := [c for c in chapters() if query in ("", c.title.partition(".")[0])]:
+    if listed := [c for c in chapters() if query in ("", *_plain(c.title).split(". "))]:
         return "\n\n".join(f"{c.title}\n{_listing(list(c.equations))}" for c in listed)
     found = find(query)
     if len(found) > 2:
