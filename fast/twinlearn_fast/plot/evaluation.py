@@ -90,7 +90,9 @@ def confusion_matrix(
     side = min(12.0, max(4.5, 1.5 + 0.4 * K))
     ax = style.axes(ax, (side, side))
     image = ax.imshow(C, cmap="Blues", vmin=0, vmax=top, origin="upper", interpolation="nearest")
-    font = min(10.0, max(1.0, 0.36 * min(ax.bbox.size) * 72 / ax.figure.dpi / K))
+    cell = min(ax.bbox.size) * 72 / ax.figure.dpi / K  # In points.
+    digits = len(str(int(top))) if normalize is None else 4
+    font = min(10.0, max(1.0, 1.2 * cell / max(digits, 2)))
     if K <= MOST_WRITTEN:
         for (i, j), value in np.ndenumerate(C):
             words = str(value) if normalize is None else "–" if np.isnan(value) else f"{value:.2f}"
@@ -99,7 +101,7 @@ def confusion_matrix(
     else:
         ax.figure.colorbar(image, ax=ax, shrink=0.8)
 
-    ticks, size = list(map(style.shown, classes)), min(10.0, 2 * font)
+    ticks, size = list(map(style.shown, classes)), min(10.0, max(1.0, 0.8 * cell))
     ax.set_xticks(range(K), ticks, size=size)
     ax.set_yticks(range(K), ticks, size=size)
     if K * max(map(len, ticks)) > 30 and max(map(len, ticks)) > 2:

@@ -91,7 +91,8 @@ def decision_regions(
     ax.set(xlim=(xs[0], xs[-1]), ylim=(ys[0], ys[-1]))
     style.name_axes(ax, *(columns[j] for j in pair))
     if legend:
-        style.legend(ax, handles, entries, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        scale = (_area(1) / _area(len(points))) ** 0.5
+        style.legend(ax, handles, entries, markerscale=scale, **style.BESIDE)
     return ax
 
 
@@ -149,7 +150,7 @@ def _among(X: Any, transformers: list[Any], vectors: Any) -> list[bool]:
 
 def _level(ax: Axes, xs: Floats, ys: Floats, values: Floats, level: float, **look: Any) -> None:
     if values.min() < level < values.max():
-        ax.contour(xs, ys, values, [level], **look)
+        ax.contour(xs, ys, values, [level], zorder=1, **look)
 
 
 def _area(n: int) -> float:

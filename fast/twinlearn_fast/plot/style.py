@@ -17,6 +17,7 @@ DASHES = ("-", "--", "-.", ":")
 INK, GREY = "#222222", "#888888"
 
 LEGEND_ROWS = 14
+BESIDE = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}  # A legend's place.
 
 
 class Curve(Line2D):

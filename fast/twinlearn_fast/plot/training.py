@@ -84,7 +84,7 @@ def regularization_path(
     for j in np.sort(ranked[:MOST_NAMED]):
         style.curve(ax, values, path[:, j], columns[j])
     style.name_axes(ax, "C", "weight" if class_label is None else f"weight for {class_label}")
-    style.curve_legend(ax, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    style.curve_legend(ax, **style.BESIDE)
     return ax
 
 

@@ -1,6 +1,7 @@
 """A decision tree as boxes and lines, with no Graphviz."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -47,7 +48,7 @@ def tree(
     ax.set_axis_off()
     for t, pair in children.items():
         for child in pair:
-            ax.plot(*zip(places[t], places[child]), color=style.GREY, linewidth=1, zorder=1)
+            ax.plot(*zip(places[t], places[child]), "-", color=style.GREY, linewidth=1, zorder=1)
 
     boxes = []
     for t, place in places.items():
@@ -110,8 +111,15 @@ def _box(ax: Axes, place: tuple[float, float], words: str, fill: Any, edge: str)
 
 
 def _font_that_fits(ax: Axes, boxes: list[Text], width: int, height: int) -> float:
-    extents = [box.get_window_extent() for box in boxes]
-    border = FONT * ax.figure.dpi / 72
-    across = ax.bbox.width / width / (max(extent.width for extent in extents) + border)
-    down = 0.75 * ax.bbox.height / height / (max(extent.height for extent in extents) + border)
-    return max(1.0, FONT * min(1.0, across, down))
+    """The largest size at which no box touches its neighbour or leaves the Axes."""
+    border, unit = FONT * ax.figure.dpi / 72, ax.bbox.width / width  # In pixels.
+    levels = [[(-0.5, 0.0), (width - 0.5, 0.0)] for _ in range(height)]  # Each box's x and reach.
+    scale = 1.0
+    for box in boxes:
+        (x, depth), extent = box.get_position(), box.get_window_extent()
+        levels[int(depth)].append((x, (extent.width + border) / 2))
+        scale = min(scale, 0.75 * ax.bbox.height / height / (extent.height + border))
+    for level in levels:
+        for (left, left_reach), (right, right_reach) in pairwise(sorted(level)):
+            scale = min(scale, (right - left) * unit / (left_reach + right_reach))
+    return max(1.0, FONT * scale)
