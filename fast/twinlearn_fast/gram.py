@@ -123,7 +123,7 @@ def weighted_sums(a: Rows, beta: Floats, b: Rows) -> Floats:
     if a.kernel.name == "linear":
         return beta @ a.Z @ b.Z.T
     sums = np.zeros((*beta.shape[:-1], len(b)))
-    height = max(1, min(len(a), TILE_VALUES // min(len(b), TILE_WIDTH)))
+    height = max(1, min(len(a), TILE_VALUES // min(len(b) or 1, TILE_WIDTH)))
     width = max(1, TILE_VALUES // height)
     tile = np.empty(height * min(width, len(b)))
     strips = [(a[i : i + height], beta[..., i : i + height]) for i in range(0, len(a), height)]
@@ -135,12 +135,23 @@ def weighted_sums(a: Rows, beta: Floats, b: Rows) -> Floats:
     return sums
 
 
+def rough_sums(a: Rows, beta: Floats, b: Rows) -> Floats:
+    """`weighted_sums` for the RBF kernel in float32, where only a few digits matter."""
+    left, right, weights = (values.astype(np.float32) for values in (a.Z, b.Z, beta))
+    sums, width = np.empty(len(b)), max(64, 2 * TILE_VALUES // max(1, len(a)))
+    for j in range(0, len(b), width):
+        tile = left @ right[j : j + width].T
+        sums[j : j + width] = weights @ np.exp(tile, out=tile)
+    return sums
+
+
 class Gram:
     """Eq. 7.6, the kernel matrix of the training rows, computed as the solver asks for it."""
 
     def __init__(self, rows: Rows) -> None:
         n, d = rows.Z.shape
         self.rows, self.columns = rows, rows.mirrored()
+        self.sums = weighted_sums  # The solver may put `rough_sums` here for a while.
         thin = rows.kernel.name == "linear" and 8 * d < n  # Then Z(Zᵀβ) beats any stored row.
         self.whole = n <= min(WHOLE_ROWS, CACHED_ROWS) and not rows.kernel.function
         self.cached = self.whole or (n <= CACHED_ROWS and not thin)
@@ -164,7 +175,7 @@ class Gram:
         """K[:, rows] @ β."""
         if not self.cached:
             used = beta != 0
-            return weighted_sums(self.rows[rows[used]], beta[used], self.columns)
+            return self.sums(self.rows[rows[used]], beta[used], self.columns)
         slots = self._slots(rows)
         filled = len(self.store) if self.whole else self.used
         if 4 * len(rows) < filled and not self.whole:

@@ -8,6 +8,7 @@ product turns that block into the class's part of all its K − 1 machines.
 import math
 from collections.abc import Callable
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +19,13 @@ from twinlearn.core.types import TIE, Data
 from twinlearn_fast.arrays import Floats, Ints, floats
 from twinlearn_fast.base import Classifier
 from twinlearn_fast.budget import matching_penalty
+from twinlearn_fast.dual import Dual
 from twinlearn_fast.gram import Kernel, Rows, block, weighted_sums
 from twinlearn_fast.kernels import gamma_for
+from twinlearn_fast.lockstep import lockstep, suits_lockstep
 from twinlearn_fast.preprocessing import balanced_weights, moments
 from twinlearn_fast.svm import contests, one_vs_one_scores, summed_gap
-from twinlearn_fast.working_sets import Dual, Search
+from twinlearn_fast.working_sets import Search
 
 __all__ = ["SVC"]
 
@@ -85,14 +88,17 @@ class SVC(SVCSpec, Classifier):
     def _fit_pairs(self, rows: Rows, counts: Ints, spans: list[slice]) -> list[Machine]:
         self.C_ = float(self.C)
         weights = class_weights(self.class_weight, self._classes, balanced_weights(counts).tolist())
-        C, position = self.C_ * floats(weights).repeat(counts), np.arange(len(rows))
+        penalties = self.C_ * floats(weights)
+        together = penalties.max() < math.inf and suits_lockstep(counts.tolist())
+        starts = lockstep(rows, counts, penalties, self.tol) if together else []
+        C, position = penalties.repeat(counts), np.arange(len(rows))
         machines = []
-        for first, second in self._pairs():
+        for (first, second), start in zip_longest(self._pairs(), starts):
             pair = np.concatenate((position[spans[first]], position[spans[second]]))
             signs = np.ones(len(pair))
             signs[: counts[first]] = -1.0
             dual = Dual(rows if len(counts) == 2 else rows[pair], signs, C[pair])
-            history = self._solve(dual)
+            history = self._solve(dual, start)
             if dual.has_no_margin():
                 raise self._inseparable(first, second)
             machines.append(_machine(dual, history, self.tol))
@@ -117,9 +123,9 @@ class SVC(SVCSpec, Classifier):
         self.C_ = matching_penalty(slack_at, budget, most, dual.reach or 1.0, self.tol)
         return _machine(dual, history, self.tol)
 
-    def _solve(self, dual: Dual) -> list[float]:
+    def _solve(self, dual: Dual, start: tuple[Floats, Floats] | None = None) -> list[float]:
         cap = self.max_iter or LEAST_ROUNDS + len(dual.y) // ROWS_PER_ROUND
-        return Search(dual, cap).run(self.tol)
+        return Search(dual, cap).run(self.tol, start)
 
     def _keep_support(
         self, rows: Rows, order: Ints, spans: list[slice], machines: list[Machine]

@@ -7,94 +7,30 @@ raises W; otherwise the damping grows and the set shrinks, towards a step that m
 stopping rule is the reference's, on float64 residuals, so both twins end at the same optimum.
 """
 
-import copy
-import math
-
 import numpy as np
 
-from twinlearn.core.specs.svm import EPSILON, LEAST_MARGIN, MOST_NOISE, check_reach
+from twinlearn.core.specs.svm import EPSILON
 from twinlearn_fast import gram
 from twinlearn_fast.arrays import Floats, Ints
 from twinlearn_fast.box_steps import gradient_step, newton_step
-from twinlearn_fast.gram import Gram, Rows
+from twinlearn_fast.dual import Dual
 from twinlearn_fast.interior_point import interior_point
-from twinlearn_fast.svm import best_intercept, box, intercept_range, margin_bound
+from twinlearn_fast.svm import intercept_range
 
-LEAST_ENTRANTS, MOST_ENTRANTS = 32, 384  # Violators that join a working set, from each side.
+LEAST_ENTRANTS, MOST_ENTRANTS = 40, 256  # Violators that join a working set, from each side.
 ENTRANT_SHARE = 0.25  # Between those limits, this share of the support vectors.
 STIFF_ENTRANTS = 96  # The most once Newton steps have taken over, whose cost is cubic.
 MOST_FREE = 2600  # With more free rows, a working set is the worst violators alone.
-NEWTON_ROWS = 200  # A larger working set tries gradient steps first.
+NEWTON_ROWS = 250  # A larger working set tries gradient steps first.
 STIFF_ROWS = 600  # If Newton leaves more rows free than this, they are tried again.
-LOOSE = 0.15  # Gradient steps cut the violation to this share.
-DAMPING, DAMPING_DECAY, LEAST_DAMPING = 0.3, 0.5, 1e-14
+LOOSE = 0.25  # Gradient steps cut the violation to this share.
+DAMPING, DAMPING_DECAY, LEAST_DAMPING = 0.4, 0.7, 1e-14
 MOST_FAILURES = 40  # Rounds in a row without a gain.
 STAGE = 0.25  # A large problem sets its settled rows aside when the violation falls to this share.
 LEAST_BAND = 0.05  # A row this near the margin is never set aside.
+ROUGH_GOAL = 0.5  # A large RBF problem gets down to this violation in float32,
+ROUGH_ALPHA = 1e6  # provided that Σα cannot pass this.
 INTERIOR_ROWS = 600  # From this many rows, a tall linear problem starts by interior point.
-
-
-class Dual:
-    """Eq. 6.8, the dual problem for two classes, and the point that the search has reached."""
-
-    def __init__(self, rows: Rows, y: Floats, C: Floats) -> None:
-        self.reach = rows.reach()  # R²
-        check_reach(self.reach)
-        self.gram, self.y = Gram(rows), y
-        self.hard = bool(C.min() == np.inf)
-        # Where a margin exists Σα = 1 / M², so this bound is never met and keeps the box finite.
-        self.C = np.full(len(y), LEAST_MARGIN**-2 / (self.reach or 1.0)) if self.hard else C
-        if not self.hard:  # Rounding swamps the residuals long before α gets this far.
-            self.C = np.minimum(C, EPSILON**-2 / (self.reach or EPSILON**4))
-        self.low, self.high = box(y, self.C)
-        self.beta, self.r = np.zeros(len(y)), y.copy()
-        self.aside = 0.0  # Σα over the rows that were set aside.
-        self.W = 0.0
-
-    def violation(self) -> float:
-        """How far the KKT conditions are from holding (Eq. 6.9)."""
-        least, most = intercept_range(self.beta, self.r, self.low, self.high)
-        return least - most
-
-    def noise(self) -> float:
-        """The rounding error in a residual. No smaller violation means anything."""
-        return EPSILON * (4 + self.reach * (float(self.beta @ self.y) + self.aside))
-
-    def converged(self, tol: float) -> bool:
-        """Whether the KKT conditions hold, and rounding has left them a meaning."""
-        noise = self.noise()
-        return self.violation() <= max(tol, noise) and noise <= max(tol, MOST_NOISE)
-
-    def intercept(self) -> float:
-        """b (Eq. 6.10)."""
-        return best_intercept(self.beta, self.r, self.low, self.high)
-
-    def has_no_margin(self) -> bool:
-        """Whether a hard margin is wanted and Eq. 6.12 has proved that there is none."""
-        if not self.hard:
-            return False
-        return not self.reach or margin_bound(self.W) < LEAST_MARGIN * math.sqrt(self.reach)
-
-    def start_at(self, beta: Floats) -> None:
-        """Jump to a feasible point."""
-        used = beta.nonzero()[0]
-        self.beta, self.r = beta, self.y - self.gram.times(used, beta[used])
-        self.W = float(beta @ (self.y + self.r)) / 2
-
-    def restart(self, C: float) -> None:
-        """Change the penalty of every row to C, and scale the coefficients along with it."""
-        beta, self.C = self.beta / self.C * C, np.full(len(self.y), C)
-        self.low, self.high = box(self.y, C)
-        self.start_at(beta)
-
-    def part(self, rows: Ints) -> "Dual":
-        """The problem in these rows alone, with the others held still."""
-        part = copy.copy(self)
-        part.gram, part.y, part.C = Gram(self.gram.rows[rows]), self.y[rows], self.C[rows]
-        part.low, part.high = self.low[rows], self.high[rows]
-        part.beta, part.r = self.beta[rows], self.r[rows]
-        part.aside = float(self.beta @ self.y - part.beta @ part.y)
-        return part
 
 
 class Search:
@@ -108,11 +44,14 @@ class Search:
         self.failures = 0
         self.stiff = False  # Gradient steps have proved too slow for this kernel matrix.
 
-    def run(self, tol: float) -> list[float]:
-        """Solve the problem in place, and return the history."""
-        dual, rows = self.dual, self.dual.gram.rows
+    def run(self, tol: float, start: tuple[Floats, Floats] | None = None) -> list[float]:
+        """Solve the problem in place, from β and r if they are given, and return the history."""
+        dual, rows = self.dual, self.dual.rows
         n, d = rows.Z.shape
-        if rows.kernel.name == "linear" and n >= max(INTERIOR_ROWS, 4 * d) and dual.reach:
+        if start:
+            dual.start_at(*start)
+            self.history.append(dual.W)
+        elif rows.kernel.name == "linear" and n >= max(INTERIOR_ROWS, 4 * d) and dual.reach:
             dual.start_at(interior_point(rows.Z, dual.y, dual.C))
             self.history.append(dual.W)
             self.damping *= 1e-3
@@ -120,9 +59,23 @@ class Search:
         if n <= gram.CACHED_ROWS:
             self._rounds(dual, tol)
         else:
-            while self._stage(tol):
-                pass
+            if rows.kernel.name == "rbf" and 2 * rows.extent <= gram.SAFE_EXPONENT:
+                self._rough_start(tol)
+            while not self._is_over(dual, dual.violation(), tol):
+                done = len(self.history)
+                self._stage(tol)
+                if len(self.history) == done:  # The part's rounding differs from the whole's.
+                    break
         return self.history
+
+    def _rough_start(self, tol: float) -> None:
+        """Most kernel values go on finding roughly which rows are support vectors."""
+        dual = self.dual
+        if dual.C.sum() <= ROUGH_ALPHA:
+            dual.gram.sums = gram.rough_sums
+            self._rounds(dual, max(tol, ROUGH_GOAL))
+            dual.gram.sums = gram.weighted_sums
+            self._stage(tol, stale=True)
 
     def _is_over(self, dual: Dual, violation: float, goal: float) -> bool:
         return (
@@ -132,26 +85,30 @@ class Search:
             or dual.has_no_margin()
         )
 
-    def _stage(self, tol: float) -> bool:
-        """Work on the rows near the margin, then update the rest. Says if there was work to do."""
-        dual, done = self.dual, len(self.history)
+    def _stage(self, tol: float, stale: bool = False) -> None:
+        """Work on the rows near the margin, then update the rest. Stale residuals are redone."""
+        dual = self.dual
         least, most = intercept_range(dual.beta, dual.r, dual.low, dual.high)
-        if self._is_over(dual, least - most, tol):
-            return False
         band = max(0.0, LEAST_BAND - (least - most) / 2)
         near = (dual.beta < dual.high) & (dual.r >= most - band)
         near |= (dual.beta > dual.low) & (dual.r <= least + band)
         rows, rest = near.nonzero()[0], (~near).nonzero()[0]
+        if stale:
+            dual.refresh(rows)
         part = dual.part(rows)
         last = len(rows) <= gram.CACHED_ROWS or least - most < LEAST_BAND * STAGE
         self._rounds(part, tol if last else max(tol, STAGE * (least - most)))
         step = part.beta - dual.beta[rows]
-        moved = step.nonzero()[0]
-        if len(rest):
-            left = part.gram.rows[moved]
-            dual.r[rest] -= gram.weighted_sums(left, step[moved], dual.gram.columns[rest])
-        dual.beta[rows], dual.r[rows], dual.W = part.beta, part.r, part.W
-        return len(self.history) > done
+        dual.beta[rows], dual.r[rows] = part.beta, part.r
+        if stale:
+            dual.refresh(rest)
+        else:
+            moved = step.nonzero()[0]
+            dual.r[rest] -= gram.weighted_sums(
+                part.rows[moved], step[moved], dual.gram.columns[rest]
+            )
+        dual.W = float(dual.beta @ (dual.y + dual.r)) / 2
+        self.history[-1:] = [dual.W]
 
     def _rounds(self, dual: Dual, goal: float) -> None:
         while True:

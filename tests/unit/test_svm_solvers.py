@@ -12,13 +12,16 @@ import twinlearn
 import twinlearn_fast
 from tests.differential.harness import OPTIMISED, compare_models
 from tests.unit.test_svm import overlapping
-from twinlearn_fast import box_steps, gram, interior_point, svm_model, working_sets
+from twinlearn_fast import box_steps, gram, interior_point, lockstep, svm_model, working_sets
 
-X, y = overlapping(90, 3, classes=3)
+X, y = overlapping(89, 3, classes=3)
 FEW = {(working_sets, "LEAST_ENTRANTS"): 3, (working_sets, "MOST_ENTRANTS"): 6}
 PATHS = {
+    "lockstep": {(lockstep, "MOST_ROWS"): 100},
+    "lockstep alone": {(lockstep, "MOST_ROWS"): 100, (lockstep, "HANDOVER"): 0},
     "cached rows": FEW | {(gram, "WHOLE_ROWS"): 0},
     "stages": FEW | {(gram, "CACHED_ROWS"): 25},
+    "stages in float64": FEW | {(gram, "CACHED_ROWS"): 25, (working_sets, "ROUGH_ALPHA"): 0},
     "gradient steps": {(working_sets, "NEWTON_ROWS"): 4, (working_sets, "STIFF_ROWS"): 4},
     "too many free rows": {(working_sets, "MOST_FREE"): 12},
     "interior point": {(working_sets, "INTERIOR_ROWS"): 0},
@@ -41,6 +44,7 @@ def expected(kernel):
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "poly"])
 @pytest.mark.parametrize("path", PATHS)
 def test_a_forced_path_gives_the_references_answer(path, kernel, monkeypatch):
+    monkeypatch.setattr(lockstep, "MOST_ROWS", 0)
     for (module, name), value in PATHS[path].items():
         monkeypatch.setattr(module, name, value)
     model = twinlearn_fast.SVC(kernel=kernel, tol=1e-9).fit(X, y)
@@ -82,6 +86,7 @@ def test_the_twins_agree_on_degenerate_rows(interior, monkeypatch):
     """Small grids, so full of conflicting duplicates, ties, lone rows and constant columns."""
     if interior:
         monkeypatch.setattr(working_sets, "INTERIOR_ROWS", 0)
+        monkeypatch.setattr(lockstep, "MOST_ROWS", 0)
     for seed in range(80):
         rng = np.random.default_rng(seed)
         n, classes = rng.choice([3, 5, 9, 16]), rng.choice([2, 3])
