@@ -3,42 +3,19 @@
 A function with `@figure` becomes the PNG file of its name, with hyphens for underscores.
 """
 
-import argparse
 import math
 import warnings
-from pathlib import Path
 from types import SimpleNamespace
 
-import matplotlib.style
 import numpy as np
-from matplotlib import cycler
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from PIL import Image
+from gallery import figure, main
 
 import twinlearn_fast as tl
 from twinlearn import datasets
 from twinlearn_fast import forest, impurity, kernels, logistic, plot, svm
-from twinlearn_fast.plot.style import COLORS, DASHES, GREY, MARKERS
+from twinlearn_fast.plot.style import COLORS, GREY, MARKERS
 
-STYLE = {
-    "font.size": 9,
-    "axes.titlesize": 10,
-    "axes.prop_cycle": cycler(color=COLORS[:4], linestyle=DASHES),
-    "figure.dpi": 130,
-    "figure.constrained_layout.use": True,
-}
-FIGURES = {}
 PETALS = ["petal length (cm)", "petal width (cm)"]
-
-
-def figure(width, height):
-    """Register a drawing, with its size in inches."""
-
-    def register(draw):
-        FIGURES[draw.__name__.replace("_", "-")] = draw, (width, height)
-
-    return register
 
 
 def scaled(model):
@@ -284,28 +261,6 @@ def classifiers(fig):
         row[0].set_ylabel(sample, size=11)
     for ax, name in zip(grid[0], models):
         ax.set_title(name)
-
-
-def write(name, folder):
-    """Draw one figure, and save it with a palette to keep the file small."""
-    draw, size = FIGURES[name]
-    with matplotlib.style.context(["default", STYLE]):
-        canvas = FigureCanvasAgg(Figure(size))
-        draw(canvas.figure)
-        canvas.draw()
-    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-    image = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    image.save(folder / f"{name}.png", optimize=True)
-
-
-def main():
-    parser = argparse.ArgumentParser(description="Redraw the chapters' figures.")
-    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(FIGURES))
-    names = parser.parse_args().names
-    if unknown := [name for name in names if name not in FIGURES]:
-        parser.error(f"there is no figure {unknown[0]}; choose from {', '.join(FIGURES)}")
-    for name in names or FIGURES:
-        write(name, Path(__file__).parent)
 
 
 if __name__ == "__main__":

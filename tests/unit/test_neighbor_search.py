@@ -104,6 +104,12 @@ def test_any_number_of_neighbours(k):
     check_every_path(data[:60], data[58:], k, 2)
 
 
+def test_at_a_high_power_the_nearest_row_need_not_have_the_least_largest_gap():
+    X = np.array([[1.0, 1.0], [1.01, 0.0], [3.0, 3.0]])
+    assert search(twinlearn, X, [[0, 0]], 1, 40)[1] == [[1]]
+    check_every_path(X, np.zeros((1, 2)), 1, 40)
+
+
 @pytest.mark.parametrize("p", [1, 2, 3])
 def test_distances_within_rounding_of_the_tolerance(p):
     rng = np.random.default_rng(0)
