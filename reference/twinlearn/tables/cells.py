@@ -1,0 +1,148 @@
+"""What one cell's text means: nothing, a number, a date or a word."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+MISSING = frozenset(["", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "\\n"])
+# These can be real categories, so they mean "missing" only among numbers.
+NO_NUMBER = MISSING | {"-", "--", "–", "—", ".", "..", "none", "nil", "missing", "unknown"}
+
+_DIGITS = {
+    mark: re.compile(
+        rf"(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}})(?:[{mark}]\d*)?"
+        rf"|[{mark}]\d+)(?:e[+-]?\d+)?"
+    )
+    for mark, group in (".,", ",.")
+}
+_DRESSED = re.compile(r"'?([+-]?) ?[$€£¥₹]? ?([+-]?)([\d.,](?:.*[\d.,])?) ?[$€£¥₹%]?(-?)")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    r"(?:[a-z]+day,? )?"
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?\d{2,4}|\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?[a-z]{{0,2}},? \d{{4}})"
+    r"(?:,?[t ]\d\d?:\d\d.*)?"
+)
+
+
+def tidy(text: str) -> str:
+    """Text as it is shown: on one line, singly spaced, and with nothing for a terminal to obey."""
+    spaced = " ".join(unicodedata.normalize("NFC", text).split())
+    return spaced if spaced.isprintable() else "".join(filter(str.isprintable, spaced)).strip()
+
+
+def key(text: str) -> str:
+    """Text as it is matched, so that stray spaces and letter case make no difference.
+
+    >>> key("  Body  MASS ")
+    'body mass'
+    """
+    return tidy(text).casefold()
+
+
+def quoted(text: str) -> str:
+    """Text for a message, cut short if it is long."""
+    text = tidy(text)
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def listed(texts: Sequence[str], most: int = 8) -> str:
+    """The first few texts, for a message."""
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(map(quoted, texts[:most])) + more
+
+
+def counted(n: int, noun: str) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{n:,} {noun}" + "s" * (n != 1)
+
+
+def number(cell: str, decimal: str = ".") -> float | None:
+    """The finite number in a cell, as a spreadsheet might print it, or None.
+
+    >>> number("1,234.5"), number("-1.234,5 €", decimal=","), number("(12)"), number("12 kg")
+    (1234.5, -1234.5, -12.0, None)
+    """
+    text = key(cell).replace("−", "-")
+    if text.startswith("(") and text.endswith(")"):  # An accountant's minus.
+        text = "-" + text[1:-1]
+    if not (parts := _DRESSED.fullmatch(text)):
+        return None
+    sign, digits = parts[1] + parts[2] + parts[4], parts[3]
+    if len(sign) > 1 or not _DIGITS[decimal].fullmatch(digits):
+        return None
+    value = float(sign + re.sub(rf"[^\de+\-{decimal}]", "", digits).replace(",", "."))
+    return value if math.isfinite(value) else None
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number with either decimal mark."""
+    return number(cell, ".") is not None or number(cell, ",") is not None
+
+
+def is_date(cell: str) -> bool:
+    """Whether a cell is a date or a time. Dates are set aside, so their order does not matter."""
+    return bool(_DATE.fullmatch(key(cell)))
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that these cells prove, if any. 1,5 proves a comma, and 1,500 proves nothing.
+
+    >>> decimal_mark(["1,500", "1,5"]), decimal_mark(["1,500", "2"])
+    (',', None)
+    """
+    lead = 0
+    for cell in cells:
+        if "." in cell or "," in cell:
+            lead += (number(cell, ".") is not None) - (number(cell, ",") is not None)
+            if abs(lead) == 20:
+                break
+    return None if lead == 0 else "." if lead > 0 else ","
+
+
+def numbers(cells: Sequence[str], decimal: str) -> list[float | None]:
+    """The number in each cell of a column."""
+    if decimal == ".":
+        try:
+            plain: list[float] = list(map(float, cells))
+            if math.isfinite(sum(plain)) and "_" not in "".join(cells):  # float takes 1_0 as 10.
+                return list(plain)
+        except ValueError:
+            pass
+    known = {cell: number(cell, decimal) for cell in set(cells)}
+    return [known[cell] for cell in cells]
+
+
+def category(cell: str) -> str:
+    """The category in a cell, or "" if it is missing. 1 and 1.0 are the same category.
+
+    >>> category(" Red"), category("2.0"), category("NA")
+    ('red', '2', '')
+    """
+    text = key(cell)
+    if whole := re.fullmatch(r"\+?(-?\d+)(?:[.,]0{1,2}|\.0{4,})?", text):
+        return whole[1]
+    return "" if text in MISSING else text
+
+
+def categories(cells: Sequence[str]) -> list[str]:
+    """The category in each cell of a column."""
+    known = {cell: category(cell) for cell in set(cells)}
+    return [known[cell] for cell in cells]
+
+
+def inert(cell: str) -> str:
+    """A cell that a spreadsheet will show and never run: a formula gets a leading apostrophe.
+
+    >>> inert("=1+1"), inert("-1.5"), inert("+")
+    ("'=1+1", '-1.5', '+')
+    """
+    text = cell.strip()
+    if text.startswith(("=", "+", "-", "@")) and len(text) > 1 and not is_number(text):
+        return "'" + cell
+    return cell
