@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from twinlearn.core.specs.svm import EPSILON, LEAST_MARGIN, MOST_NOISE, check_reach
+from twinlearn.core.specs.svm import DUST, EPSILON, LEAST_MARGIN, MOST_NOISE, check_reach
 from twinlearn_fast.arrays import Floats, Ints
 from twinlearn_fast.gram import Gram, Rows, weighted_sums
 from twinlearn_fast.svm import best_intercept, box, intercept_range, margin_bound
@@ -71,6 +71,16 @@ class Dual:
         used = self.beta.nonzero()[0]
         sums = weighted_sums(self.rows[used], self.beta[used], self.gram.columns[rows])
         self.r[rows] = self.y[rows] - sums
+
+    def sweep(self) -> None:
+        """Put on its bound each row that rounding left a hair inside, where it blocks steps."""
+        nearest = np.where(self.beta - self.low < self.high - self.beta, self.low, self.high)
+        step, total = nearest - self.beta, float(self.beta @ self.y) + self.aside
+        dust = DUST * np.minimum(total, len(step) * self.C)
+        rows = ((step != 0) & (abs(step) <= dust)).nonzero()[0]
+        if len(rows):
+            self.beta[rows] = nearest[rows]
+            self.r -= self.gram.times(rows, step[rows])
 
     def restart(self, C: float) -> None:
         """Change the penalty of every row to C, and scale the coefficients along with it."""

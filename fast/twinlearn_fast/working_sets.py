@@ -23,6 +23,7 @@ STIFF_ENTRANTS = 96  # The most once Newton steps have taken over, whose cost is
 MOST_FREE = 2600  # With more free rows, a working set is the worst violators alone.
 NEWTON_ROWS = 250  # A larger working set tries gradient steps first.
 STIFF_ROWS = 600  # If Newton leaves more rows free than this, they are tried again.
+STIFF_C = 2e3  # With C·R² above this, Newton steps come first.
 LOOSE = 0.25  # Gradient steps cut the violation to this share.
 DAMPING, DAMPING_DECAY, LEAST_DAMPING = 0.4, 0.7, 1e-14
 MOST_FAILURES = 40  # Rounds in a row without a gain.
@@ -42,7 +43,8 @@ class Search:
         self.damping = DAMPING * max(1 / float(dual.C.max()), 1e-3 * dual.reach)
         self.share = 1.0  # Of the usual number of entrants.
         self.failures = 0
-        self.stiff = False  # Gradient steps have proved too slow for this kernel matrix.
+        # Whether gradient steps are too slow for this problem, or likely to be.
+        self.stiff = float(dual.C.max()) * dual.reach > STIFF_C
 
     def run(self, tol: float, start: tuple[Floats, Floats] | None = None) -> list[float]:
         """Solve the problem in place, from β and r if they are given, and return the history."""
@@ -173,6 +175,7 @@ class Search:
         else:
             self.damping *= 10
             self.share /= 2
+            dual.sweep()
         return gain > 0
 
     def _newton(

@@ -12,7 +12,7 @@ import twinlearn
 import twinlearn_fast
 from tests.differential.harness import OPTIMISED, compare_models
 from tests.unit.test_svm import overlapping
-from twinlearn_fast import box_steps, gram, interior_point, lockstep, svm_model, working_sets
+from twinlearn_fast import box_steps, dual, gram, interior_point, lockstep, svm_model, working_sets
 
 X, y = overlapping(89, 3, classes=3)
 FEW = {(working_sets, "LEAST_ENTRANTS"): 3, (working_sets, "MOST_ENTRANTS"): 6}
@@ -56,6 +56,15 @@ def test_interior_point_needs_no_help_on_ordinary_rows():
     assert len(Z) > interior_point.BLOCK_VALUES // 21
     model = twinlearn_fast.SVC(kernel="linear").fit(Z, labels)
     assert model.n_iter_[0] <= 2 and model.duality_gap_[0] < 1e-8 * model.dual_objective_[0]
+
+
+def test_a_coefficient_a_hair_off_its_bound_does_not_stall_the_search():
+    kernel = gram.Kernel("linear", np.zeros(1), 1.0, 1, 0.0, None)
+    rows = gram.Rows.of(np.array([[0.0], [1.0], [2.0], [3.0], [-9.0]]), kernel)
+    problem = dual.Dual(rows, np.array([-1.0, -1, 1, 1, -1]), np.full(5, 0.1))
+    problem.start_at(np.array([-0.1, -0.1, 0.1, 0.1, -1e-18]))
+    problem.sweep()
+    assert problem.beta.tolist() == [-0.1, -0.1, 0.1, 0.1, 0] and problem.converged(1e-12)
 
 
 def test_a_large_fit_never_holds_the_kernel_matrix():
