@@ -7,13 +7,13 @@ product turns that block into the class's part of all its K − 1 machines.
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from twinlearn.core.class_weight import class_weights
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.svm import SVCSpec, too_far, warn_unconverged
 from twinlearn.core.types import TIE, Data
 from twinlearn_fast.arrays import Floats, Ints, floats
@@ -157,7 +157,7 @@ class SVC(SVCSpec, Classifier):
         function = self._function if name == "callable" else None
         return Kernel(name, self._centre, self.gamma_, self._degree, self._coef0, function)
 
-    @cached_property
+    @derived
     def _support(self) -> tuple[Rows, list[slice]]:
         """The support vectors, made ready for the kernel, and where each class's are."""
         counts, ends = self.n_support_.tolist(), self.n_support_.cumsum().tolist()

@@ -1,6 +1,6 @@
 """The support vector classifier: one machine for each pair of classes (chapters 6 and 7)."""
 
-from functools import cached_property, partial
+from functools import partial
 from itertools import accumulate
 from math import inf, isfinite, sqrt
 from typing import NamedTuple
@@ -153,7 +153,7 @@ class SVC(SVCSpec, Classifier):
             return linear_kernel
         return lambda x, z: kernel_value(function(list(x), list(z)))
 
-    @cached_property
+    @derived
     def _spans(self) -> list[slice]:
         """Where each class's support vectors are."""
         return [slice(end - n, end) for n, end in zip(self.n_support_, accumulate(self.n_support_))]
