@@ -16,6 +16,8 @@ class ModelCell:
     label: str = ""  # Tells cells of one class apart, such as "rbf".
     agreement: float = 0.99  # The least share of labels that must match the peer's.
     gap: Callable | None = None  # gap(model, X, y): a training objective, for equal accuracy.
+    gap_goal: float = 1e-12  # How near its least both must come. This is 1e-6 in probabilities.
+    lazy: bool = False  # It builds its index on first use, so a fit is timed with a prediction.
     targets: dict = field(default_factory=dict)  # {"fit": 4}: times scikit-learn.
     row_by_row: bool = False  # Its fit may lose to compiled code.
     full: bool = False  # Only in the full run.

@@ -15,7 +15,6 @@ from tests.bench.inputs import INPUTS
 PAUSE = 0.15  # BLAS and OpenMP threads spin on after a call, and would slow the next contender.
 BUDGET = 0.08  # Seconds of repeats for one figure.
 SLOW = 0.7  # Work that takes longer than this is timed once.
-GAP = 1e-12  # Equal accuracy: this close to the least cost, or about 1e-6 in the probabilities.
 REFERENCE_INPUTS = ("iris", "2,000 × 20")
 
 
@@ -86,27 +85,29 @@ def first_run(make, X, y, queries):
     return model, np.asarray(labels), fit_time, predict_time
 
 
-def timings(make, run, X, y, queries):
+def timings(cell, make, run, X, y, queries):
     model, _, fit_time, predict_time = run
     time.sleep(PAUSE)
     return (
-        median_time(lambda: make().fit(X, y), fit_time),
+        median_time(lambda: make().fit(X, y).predict(queries), fit_time + predict_time)
+        if cell.lazy
+        else median_time(lambda: make().fit(X, y), fit_time),
         median_time(lambda: model.predict(queries), predict_time),
         median_time(partial(model.predict, queries[:1])),
     )
 
 
-def at_equal_accuracy(makers, cost, least, X, y):
-    """The fastest solver, each at the loosest tol that comes within GAP of the least cost."""
+def at_equal_accuracy(makers, cost, goal, X, y):
+    """The fastest solver, each at the loosest tol that gets its cost down to the goal."""
     best_time, best = np.inf, None
     for make in makers:
         time.sleep(PAUSE)
-        for tol in 10.0 ** -np.arange(4, 13):
+        for tol in 10.0 ** -np.arange(1, 13):
             tuned = partial(make, tol=tol)
             seconds, model = once(lambda tuned=tuned: tuned().fit(X, y))
             if seconds > 2 * best_time:
                 break
-            if cost(model, X, y) <= least * (1 + GAP):
+            if cost(model, X, y) <= goal:
                 seconds = min(seconds, once(lambda tuned=tuned: tuned().fit(X, y))[0])
                 best_time, best = min((best_time, best), (seconds, tuned), key=lambda pair: pair[0])
                 break
@@ -120,10 +121,10 @@ def model_rows(cell):
     ours = default = partial(getattr(twinlearn_fast, cell.name), **cell.params)
     peer = cell.peers[0]
     if cell.gap:
-        least = cell.gap(ours(tol=1e-11).fit(X, y), X, y)
-        ours, peer = (at_equal_accuracy(m, cell.gap, least, X, y) for m in ([ours], cell.peers))
+        goal = cell.gap(ours(tol=1e-10).fit(X, y), X, y) * (1 + cell.gap_goal)
+        ours, peer = (at_equal_accuracy(m, cell.gap, goal, X, y) for m in ([ours], cell.peers))
     elif len(cell.peers) > 1:
-        peer = min(cell.peers, key=lambda make: rested_fit(make, X, y)[0])
+        peer = min(cell.peers, key=lambda make: sum(first_run(make, *data)[2:]))
     mine, theirs = first_run(ours, *data), first_run(peer, *data)
     share = np.mean(mine[1] == theirs[1])
     if share < cell.agreement:
@@ -135,12 +136,12 @@ def model_rows(cell):
         run = first_run(plain, *lists)
         if (run[1] != mine[1]).any():
             raise DisagreementError("the twins' labels differ")
-        slow = timings(plain, run, *lists)
+        slow = timings(cell, plain, run, *lists)
     peaks = peak_mb(lambda: ours().fit(X, y)), peak_mb(lambda: mine[0].predict(queries)), None
     title = cell.name + f" ({cell.label})" * bool(cell.label)
     row = partial(Row, cell.group, title, small=cell.data == "iris")
-    columns = timings(ours, mine, *data), timings(peer, theirs, *data), slow, peaks
-    for work, *figures in zip(("fit", "predict", "one row"), *columns):
+    columns = timings(cell, ours, mine, *data), timings(cell, peer, theirs, *data), slow, peaks
+    for work, *figures in zip(("fit" + " + predict" * cell.lazy, "predict", "one row"), *columns):
         excused = cell.row_by_row and work == "fit"
         yield row(work, cell.data, *figures, cell.targets.get(work), row_by_row=excused)
     if cell.gap:

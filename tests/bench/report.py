@@ -56,7 +56,7 @@ def means(rows):
         "scikit-learn, all rows": [row.ratio for row in rows],
         "scikit-learn, without iris-sized inputs": [row.ratio for row in large],
         "scikit-learn, without those or one-row predictions": [row.ratio for row in batch],
-        "scikit-learn, fits beyond iris": [row.ratio for row in batch if row.work == "fit"],
+        "scikit-learn, fits beyond iris": [row.ratio for row in batch if row.work[:3] == "fit"],
         "the reference, fit and predict at 2,000 × 20": [
             row.reference / row.fast for row in batch if row.reference and row.data == "2,000 × 20"
         ],
@@ -88,7 +88,7 @@ def chart(rows, path):
     ax = figure.subplots()
     styles = {"fit": ("#0072B2", "o"), "predict": ("#D55E00", "s"), "one row": ("#009E73", "^")}
     for i, (work, (colour, marker)) in enumerate((styles | {"call": ("#555555", "D")}).items()):
-        chosen = [row for row in rows if row.work == work]
+        chosen = [row for row in rows if row.counted and row.work.startswith(work)]
         heights = [groups.index(row.group) + (i - 1) * 0.22 * (work in styles) for row in chosen]
         ratios = [row.ratio for row in chosen]
         ax.scatter(ratios, heights, s=18, c=colour, marker=marker, alpha=0.75, label=work)

@@ -28,7 +28,9 @@ def rbf(data, peer=SVC, **more):
 
 def linear(data, peers, **more):
     params = {"kernel": "linear", "tol": TOL}
-    return ModelCell("svm", "SVC", data, peers, params, "linear", gap=hinge_objective, **more)
+    return ModelCell(
+        "svm", "SVC", data, peers, params, "linear", gap=hinge_objective, gap_goal=1e-4, **more
+    )
 
 
 libsvm = partial(SVC, kernel="linear", tol=TOL)
