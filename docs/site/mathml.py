@@ -23,6 +23,7 @@ def write_formula(translator: HTML5Translator, node: nodes.Element) -> None:
             translator.body.append(f'<div class="formula">{"".join(parts)}</div>')
         else:
             translator.body.append(CONVERTER.convert_with_local_state(latex, displaystyle=False))
+            translator.body.append("&NoBreak;")  # Or a full stop could start the next line.
     except LatexError as error:
         getLogger(__name__).warning("cannot render %s: %s", latex, error, location=node)
     raise nodes.SkipNode
