@@ -1,5 +1,7 @@
 """Holding one comparison from each twin to the agreement contract."""
 
+import math
+
 from twinlearn.core.errors import ConvergenceWarning
 from twinlearn.tables.cells import counted
 from twinlearn.tables.comparison import Comparison, Result
@@ -17,6 +19,8 @@ def disagreements(first: Comparison, second: Comparison) -> dict[str, str]:
 def largest_gap(a: Result, b: Result) -> float:
     """The largest difference in a probability or a decision value, relative to their scale."""
     pairs = [pair for i, row in a.outputs.items() for pair in zip(row, b.outputs[i], strict=True)]
+    if not all(math.isfinite(u - v) for u, v in pairs):  # max would pass over a NaN.
+        return math.inf
     gap = max(abs(u - v) for u, v in pairs)
     return gap / max(max(abs(u), abs(v)) for u, v in pairs) if gap else 0.0
 
@@ -33,7 +37,7 @@ def _difference(a: Result, b: Result) -> str | None:
         if not (optimised and kind is ConvergenceWarning):
             return f"one twin alone warns: {message}"
     tolerance = OPTIMISED if optimised else CLOSED_FORM
-    if not (gap := largest_gap(a, b)) <= tolerance:
+    if (gap := largest_gap(a, b)) > tolerance:
         return f"outputs differ by {gap:.0e}, and the contract allows {tolerance:.0e}"
     rows = [i for i, k in a.predictions.items() if k != b.predictions[i]]
     if optimised:

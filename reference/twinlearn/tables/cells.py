@@ -9,6 +9,8 @@ MISSING = frozenset(["", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>"
 # These can be real categories, so they mean "missing" only among numbers.
 NO_NUMBER = MISSING | {"-", "--", "–", "—", ".", "..", "none", "nil", "missing", "unknown"}
 
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # Full-width forms of ASCII.
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _DIGITS = {
     mark: re.compile(
         rf"(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}})(?:[{mark}]\d*)?"
@@ -28,7 +30,7 @@ _DATE = re.compile(
 
 def tidy(text: str) -> str:
     """Text as it is shown: on one line, singly spaced, and with nothing for a terminal to obey."""
-    spaced = " ".join(unicodedata.normalize("NFC", text).split())
+    spaced = " ".join(unicodedata.normalize("NFC", _COLOUR.sub("", text)).split())
     return spaced if spaced.isprintable() else "".join(filter(str.isprintable, spaced)).strip()
 
 
@@ -38,13 +40,32 @@ def key(text: str) -> str:
     >>> key("  Body  MASS ")
     'body mass'
     """
-    return tidy(text).casefold()
+    return tidy(text).translate(_NARROW).casefold()
+
+
+def position(names: Sequence[str], wanted: str) -> int | None:
+    """Where a name is. Failing that, where the one name is that differs only in its word breaks.
+
+    >>> position(["id", "BodyMass"], "body_mass"), position(["a b", "a_b"], "ab")
+    (1, None)
+    """
+    for form in (key, squeezed):
+        sought = form(wanted)
+        found = [j for j, name in enumerate(names) if form(name) == sought]
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def squeezed(name: str) -> str:
+    """A column's name without its word breaks."""
+    return key(name).replace(" ", "").replace("_", "")
 
 
 def quoted(text: str) -> str:
     """Text for a message, cut short if it is long."""
     text = tidy(text)
-    return repr(text if len(text) <= 40 else text[:37] + "...")
+    return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def listed(texts: Sequence[str], most: int = 8) -> str:
@@ -77,7 +98,7 @@ def number(cell: str, decimal: str = ".") -> float | None:
     if len(sign) > 1 or not _DIGITS[decimal].fullmatch(digits):
         return None
     value = float(sign + re.sub(rf"[^\de+\-{decimal}]", "", digits).replace(",", "."))
-    return value if math.isfinite(value) else None
+    return value / (100 if "%" in text else 1) if math.isfinite(value) else None
 
 
 def is_number(cell: str) -> bool:
@@ -96,13 +117,16 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     >>> decimal_mark(["1,500", "1,5"]), decimal_mark(["1,500", "2"])
     (',', None)
     """
-    lead = 0
+    lead = marked = 0
     for cell in cells:
         if "." in cell or "," in cell:
+            marked += 1
             lead += (number(cell, ".") is not None) - (number(cell, ",") is not None)
             if abs(lead) == 20:
                 break
-    return None if lead == 0 else "." if lead > 0 else ","
+    if lead == 0 or (abs(lead) == 1 and marked > 10):  # One cell among many may be a slip.
+        return None
+    return "." if lead > 0 else ","
 
 
 def numbers(cells: Sequence[str], decimal: str) -> list[float | None]:
@@ -121,13 +145,13 @@ def numbers(cells: Sequence[str], decimal: str) -> list[float | None]:
 def category(cell: str) -> str:
     """The category in a cell, or "" if it is missing. 1 and 1.0 are the same category.
 
-    >>> category(" Red"), category("2.0"), category("NA")
+    >>> category(" Red."), category("2.0"), category("NA")
     ('red', '2', '')
     """
     text = key(cell)
     if whole := re.fullmatch(r"\+?(-?\d+)(?:[.,]0{1,2}|\.0{4,})?", text):
         return whole[1]
-    return "" if text in MISSING else text
+    return "" if text in MISSING else text.rstrip(".") or text
 
 
 def categories(cells: Sequence[str]) -> list[str]:

@@ -17,6 +17,9 @@ TYPOS = 0.05  # Up to this share of words among numbers are slips, and not categ
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|number|index|key|row)\.?$|^id[\W_]|^unnamed|^#$)|[a-z]I[Dd]$"
 )
+_DATE_NAME = re.compile(r"(?i:(^|[\W_])date($|[\W_]))|[a-z]Date$")
+_TEXT_NAME = re.compile(r"(?i)(^|[\W_])(comment|note|remark|description)s?$")
+_DAY_NUMBERS = ((10_000, 80_000), (1900_01_01, 2100_12_31))  # A spreadsheet's, and YYYYMMDD.
 
 
 @dataclass
@@ -59,6 +62,8 @@ def read_column(sheet: Sheet, block: Block, j: int, keep: bool = False) -> Colum
         note += ": read as missing."
     if len(set(values)) == 1:
         return Column(name, "constant", categories(texts))
+    if not keep and _numbers_are_dates(name, found):
+        return Column(name, "date", categories(texts))
     if not keep and _numbers_are_ids(name, found, leads=j == 0 and name == "column 1"):
         return Column(name, "id", categories(texts))
     return Column(name, "number", values, note)
@@ -69,6 +74,12 @@ def unreadable(texts: Sequence[str], values: Sequence[float | None]) -> list[int
     if None not in values:
         return []
     return [i for i, x in enumerate(values) if x is None and key(texts[i]) not in NO_NUMBER]
+
+
+def _numbers_are_dates(name: str, values: list[float]) -> bool:
+    if not _DATE_NAME.search(name):
+        return False
+    return any(low <= min(values) and max(values) <= high for low, high in _DAY_NUMBERS)
 
 
 def _numbers_are_ids(name: str, values: list[float], leads: bool) -> bool:
@@ -96,16 +107,17 @@ def _words(name: str, texts: Sequence[str], keep: bool) -> Column:
             f"{quoted(name)} has {len(counts):,} categories, and the limit is {MAX_CATEGORIES}. "
             "Group them, or leave the column out of --keep."
         )
-    return Column(name, "category" if keep else _kind_of_words(counts), values)
+    return Column(name, "category" if keep else _kind_of_words(name, counts), values)
 
 
-def _kind_of_words(counts: Counter[str]) -> str:
+def _kind_of_words(name: str, counts: Counter[str]) -> str:
     sample, n = list(counts)[:300], counts.total()
     if sum(map(is_date, sample)) > 0.8 * len(sample):
         return "date"
     words = sum(len(text.split()) for text in sample) / len(sample)
     if len(counts) == n > 5 or len(counts) > max(FEW, n / 2):
         return "id" if words < 2 else "free text"
-    if words >= 5 and 1 in counts.values() and len(counts) > 5:
+    sentences = words >= 5 and 1 in counts.values() and len(counts) > 5
+    if sentences or (words >= 3 and _TEXT_NAME.search(name)):
         return "free text"
     return "category" if len(counts) <= MAX_CATEGORIES else f"over {MAX_CATEGORIES} categories"

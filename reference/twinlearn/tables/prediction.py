@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, TextIO
 
 from twinlearn.core.files import PathLike
-from twinlearn.tables.cells import categories, counted, inert, key, listed, quoted
+from twinlearn.tables.cells import categories, counted, inert, key, listed, position, quoted
 from twinlearn.tables.coding import Coding, feature_names
 from twinlearn.tables.kinds import unreadable
 from twinlearn.tables.predictor import Predictor
@@ -73,13 +73,21 @@ def predict_file(
                 _values(coding, sheet, block, j, surprises)
                 for coding, j in zip(predictor.codings, positions)
             ]
-            codes, probabilities = predictor.predict(columns)
+            try:
+                codes, probabilities = predictor.predict(columns)
+            except ValueError as error:
+                raise ValueError(_by_line(str(error), block.lines)) from error
             shares = [[f"{p:.6g}" for p in column] for column in zip(*probabilities)]
             writer.writerows(zip(*map(_inert, block.columns), [labels[k] for k in codes], *shares))
             outcome.counts.update(map(predictor.classes.__getitem__, codes))
             progress(counted(outcome.counts.total(), "row"))
     outcome.notes = sheet.notes() + surprises.notes()
     return outcome
+
+
+def _by_line(message: str, lines: Sequence[int]) -> str:
+    """A model's message, with the file's line where it has a row of one block."""
+    return re.sub(r"Row (\d+)( of X)?", lambda row: f"Line {lines[int(row[1])]}", message)
 
 
 def _positions(predictor: Predictor, sheet: Sheet) -> list[int]:
@@ -95,11 +103,16 @@ def _positions(predictor: Predictor, sheet: Sheet) -> list[int]:
                     f"columns in order, or {min(layouts)} without the target. It has {len(names)}."
                 )
             names = layouts[len(names)]
-    position = {key(name): j for j, name in enumerate(names)}
-    if absent := [c.name for c in predictor.codings if key(c.name) not in position]:
+    exact = {key(name): j for j, name in enumerate(names)}
+    places = {
+        c.name: exact[key(c.name)] if key(c.name) in exact else position(names, c.name)
+        for c in predictor.codings
+    }
+    taken = Counter(places.values())
+    if absent := [name for name, j in places.items() if j is None or taken[j] > 1]:
         found = f"It has {listed(names)}." if sheet.has_header else "It has no header."
         raise ValueError(f"The file lacks columns that the model needs: {listed(absent)}. {found}")
-    return [position[key(coding.name)] for coding in predictor.codings]
+    return [j for j in places.values() if j is not None]
 
 
 def _values(coding: Coding, sheet: Sheet, block: Block, j: int, surprises: _Surprises) -> list[Any]:

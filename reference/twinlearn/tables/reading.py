@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from twinlearn.core.files import PathLike
 from twinlearn.tables import cells
-from twinlearn.tables.cells import NO_NUMBER, counted, is_number, key, quoted, tidy
+from twinlearn.tables.cells import NO_NUMBER, counted, is_number, key, quoted, squeezed, tidy
 
 Record: TypeAlias = tuple[int, list[str]]  # A line number, and the cells that end on that line.
 
@@ -139,7 +139,10 @@ def open_sheet(path: PathLike, form: Format, expected: Sequence[str] = ()) -> It
 def _sheet(lines: Iterator[str], form: Format, expected: Sequence[str]) -> Sheet:
     head = list(islice(lines, SAMPLE_LINES))
     if any("\0" in line for line in head):
-        raise UnicodeError
+        raise ValueError(
+            "The file has NUL bytes, so it is not plain CSV text. Save it as UTF-8 CSV, or if it "
+            "is UTF-16, add --encoding utf-16."
+        )
     if head and (declared := re.fullmatch(r'"?sep=([\t;,|])"?\s*', head[0])):  # Excel's hint.
         separator, head[0] = declared[1], "\n"
     else:
@@ -150,7 +153,7 @@ def _sheet(lines: Iterator[str], form: Format, expected: Sequence[str]) -> Sheet
     if not sample:
         raise ValueError("The file is empty.")
     rows = [row for _, row in sample]
-    start, has_header = _first_row(rows, {key(name) for name in expected}, form.header)
+    start, has_header = _first_row(rows, set(map(squeezed, expected)), form.header)
     width = len(rows[start]) if has_header else max(map(_extent, rows[start:]))
     if not has_header:  # A stray cell is an error, but a column that is mostly empty is not.
         width = min(width, Counter(map(len, rows[start:])).most_common(1)[0][0])
@@ -199,8 +202,8 @@ def _first_row(rows: list[list[str]], expected: set[str], header: bool | None) -
     filled = [[cell for cell in row if cell.strip()] for row in rows]
     full = [i for i, row in enumerate(filled) if 2 * len(row) > width or is_number(row[0])] or [0]
     words = {name for name in expected if not is_number(name)}
-    named = max(full[:20], key=lambda i: len(words.intersection(map(key, rows[i]))))
-    if header is not False and words.intersection(map(key, rows[named])):
+    named = max(full[:20], key=lambda i: len(words.intersection(map(squeezed, rows[i]))))
+    if header is not False and words.intersection(map(squeezed, rows[named])):
         return named, True
     start = next((i for i in full if len(rows[i]) >= width), full[0])
     return start, _is_header(rows[start], rows[start + 1 :]) if header is None else header

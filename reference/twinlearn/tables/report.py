@@ -11,7 +11,7 @@ from twinlearn.tables.comparison import BASELINE, Comparison
 from twinlearn.tables.models import heard
 from twinlearn.tables.wording import column_groups, conclusion, model_warnings, overview, standing
 
-LONGEST_LABEL = 40
+LONGEST_LABEL = 48
 
 _HEAD = """<!doctype html>
 <html lang="en">
@@ -25,6 +25,7 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; background: white;
 h1 { font-size: 1.6rem } h2 { font-size: 1.2rem; margin-top: 2rem }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: .3rem .6rem; border-bottom: 1px solid #dde2e8 }
+td:first-child { white-space: nowrap; vertical-align: top }
 .leading { background: #e8f2fa }
 .warning { border-left: 4px solid #e69f00; background: #fdf6e7; padding: .5rem .8rem }
 figure { margin: 1.5rem 0 } img { max-width: 100% } figcaption { color: #556; font-size: .9rem }

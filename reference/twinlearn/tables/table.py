@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from twinlearn import datasets
 from twinlearn.core.files import PathLike
-from twinlearn.tables.cells import categories, category, key, listed, number, quoted, tidy
+from twinlearn.tables.cells import categories, category, key, listed, number, position, quoted, tidy
 from twinlearn.tables.kinds import FEW, Column, read_column
 from twinlearn.tables.reading import SEPARATORS, Block, Format, Sheet, open_sheet
 
@@ -97,8 +97,8 @@ def read_table(
 def find_column(names: Sequence[str], wanted: str | int) -> int:
     """The position of a column that is given by name, or by number from 1."""
     keys, text = list(map(key, names)), key(str(wanted))
-    if text in keys and isinstance(wanted, str):
-        return keys.index(text)
+    if isinstance(wanted, str) and (j := position(names, wanted)) is not None:
+        return j
     if text.isdecimal() and 1 <= int(text) <= len(names):
         return int(text) - 1
     if keys[:2] == ["column 1", "column 2"]:
@@ -167,10 +167,10 @@ def _classes(target: str, texts: Sequence[str]) -> tuple[list[str], list[int], l
             f"Choose another --target, or group it into at most {MAX_CLASSES} classes."
         )
     order = sorted(spellings, key=lambda k: (k not in values, values.get(k, 0), k))
-    position = {k: i for i, k in enumerate(order)}
+    code = {k: i for i, k in enumerate(order)}
     classes = [k if k in values else next(iter(spellings[k])) for k in order]
     notes = [f"Read as one class: {listed(list(s))}." for s in spellings.values() if len(s) > 1]
-    return classes, [position[k] for k in categories(texts)], notes
+    return classes, [code[k] for k in categories(texts)], notes
 
 
 def _checked(table: Table) -> Table:
