@@ -31,7 +31,7 @@ TESTS = (
     "docs/notes",
 )  # And the modules' doctests.
 # These test how the project is presented and laid out. Some of them read the source as text.
-NOT_MATHS = "architecture citations claims cli explain homework plot show site tables"
+NOT_MATHS = "architecture check citations claims cli explain homework plot show site tables"
 OPTIONS = ("-q", "-p", "no:cacheprovider")
 LIBRARIES = ("numpy", "pandas", "hypothesis", "sklearn.ensemble", "statsmodels.api")
 

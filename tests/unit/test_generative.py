@@ -198,3 +198,14 @@ def test_the_paths_for_large_inputs(monkeypatch, name, params, rows):
 def test_wide_lda_on_either_side_of_woodbury(shrinkage):
     rows = np.c_[np.random.default_rng(1).normal(size=(12, 14)), np.ones(12)]
     assert "value" in agree(LDA, {"shrinkage": shrinkage}, rows[:9], y[:9], rows)
+
+
+@pytest.mark.parametrize("name", [LDA, QDA])
+@pytest.mark.parametrize("sizes", [(2, 38), (30, 10)])
+def test_dependence_is_judged_over_all_rows_whatever_the_class_sizes(twin, name, sizes):
+    labels = np.repeat([0, 1], sizes)
+    rows = np.c_[X[:, 0] + 3 * labels, 2 * X[:, 0] + 6 * labels + 1]
+    expected = fit(twin, name, rows[:, :1], labels).predict_proba(rows[:, :1])
+    assert_allclose(fit(twin, name, rows, labels).predict_proba(rows), expected)
+    with pytest.raises(ValueError, match="is singular"):
+        fit(twin, name, rows + np.outer(labels, [0, 0.01]), labels)

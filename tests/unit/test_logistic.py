@@ -261,3 +261,14 @@ def test_a_few_rows_outside_the_sample_decide_separation(spoiler):
         problem, conditioning.find_frame(problem.X, True)
     )
     assert (fit is not None and fit.dropped == ()) == spoiler
+
+
+def test_box_tidwell_needs_three_values_and_none_below_zero(twin):
+    y = [0, 0, 1, 0, 1, 1, 0, 1, 0]  # A bend fits the shares ⅓, ⅔, ⅓, and a line only 4⁄9.
+    for values, testable in [([0, 1, 2], True), ([-0.5, 1, 2], False), ([0, 1, 1], False)]:
+        (found,) = twin.inference.box_tidwell([[v] for v in values for _ in range(3)], y)
+        assert (found is not None) == testable
+        if found:
+            bent = 3 * math.log(1 / 3) + 6 * math.log(2 / 3)
+            straight = 4 * math.log(4 / 9) + 5 * math.log(5 / 9)
+            assert found.statistic == pytest.approx(2 * (bent - straight))

@@ -3,6 +3,7 @@
 from functools import cache
 from importlib import import_module
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import pytest
 import twinlearn
 import twinlearn_fast
 from tests.differential.harness import plain
+from twinlearn_fast import sort_keys
 
 SORT = {"split_search.BINS_PER_ROW": 0, "split_search.SMALL_HISTOGRAM": 0}
 COUNT = {"split_search.BINS_PER_ROW": 1e9}
@@ -103,3 +105,25 @@ def test_rows_in_unusual_memory():
     unaligned = np.frombuffer(b"x" + X.tobytes(), offset=1).reshape(2, 2)
     for rows in unaligned, X.view(X.dtype.newbyteorder().newbyteorder()):
         assert plain(model.predict(rows)) == [0, 1]
+
+
+@pytest.mark.parametrize("node_bits", [9, 10, 11, 16])
+def test_keys_either_side_of_32_bits_keep_every_field(node_bits):
+    """With 21 bits of rank and one of label, the last node's tag overflows from 10 bits on."""
+    node = np.array([0, 2**node_bits - 1])
+    sizes = np.broadcast_to(np.intp(0), 2**node_bits)
+    level = SimpleNamespace(
+        node=node, labels=np.array([0, 1]), weights=None, sizes=sizes, counts=np.zeros((1, 2))
+    )
+    layout = sort_keys.Layout(SimpleNamespace(n_ranks=2**21), level)
+    assert layout.tags.tolist() == [0, (2**node_bits - 1) * 2**22 + 1]
+    assert layout.tags.itemsize == (4 if node_bits == 9 else 8)
+
+
+@pytest.mark.parametrize("limits", [{"min_samples_split": 3}, {"min_samples_split": 9}])
+@pytest.mark.parametrize("path", ["every position", "used cells"])
+def test_levels_leave_small_nodes_unsplit(monkeypatch, path, limits):
+    force(monkeypatch, path)
+    rng = np.random.default_rng(0)
+    case = "DecisionTreeClassifier", limits, rng.normal(size=(40, 2)), rng.integers(0, 3, 40)
+    assert outputs(twinlearn_fast, *case) == outputs(twinlearn, *case)

@@ -1,0 +1,45 @@
+"""Eq. 1.3 gives every boundary a band of ties. Both twins must put its edge in the same place."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+import twinlearn
+from twinlearn.core.saving import decode_model, encode_model
+
+MODELS = [
+    ("Adaline", {}),
+    ("LogisticRegression", {"C": 1}),
+    ("GaussianNB", {}),
+    ("MultinomialNB", {}),
+    ("LinearDiscriminantAnalysis", {}),
+    ("QuadraticDiscriminantAnalysis", {}),
+]
+
+
+def edge(model, a, b, company):
+    """How far from a to b the label first changes, by bisection."""
+    low, high, label = 0.0, 1.0, model.predict([a])[0]
+    for _ in range(52):
+        t = (low + high) / 2
+        same = model.predict([*company, a + t * (b - a)])[-1] == label
+        low, high = (t, high) if same else (low, t)
+    return low
+
+
+@pytest.mark.filterwarnings("ignore::twinlearn.ConvergenceWarning")
+@pytest.mark.parametrize(("name", "params"), MODELS)
+@pytest.mark.parametrize(("K", "offset"), [(2, 4), (3, 4), (3, 20)])
+def test_a_label_changes_at_the_same_point_in_both_twins(name, params, K, offset):
+    """The band is over 10⁻¹³ of the way wide, so a wrong scale moves its edge by more than this."""
+    y = np.minimum(np.arange(28) % 4, K - 1)
+    X = np.random.default_rng(K).uniform(-2, 2, (28, 3)) + 5 * np.eye(3)[y] + offset
+    reference = getattr(twinlearn, name)(**params).fit(X, y)
+    fast = decode_model(encode_model(reference), "twinlearn_fast")
+    means = [X[y == k].mean(axis=0) for k in range(K)]
+    for a, b in pairwise(means):
+        expected = edge(reference, a, b, [])
+        assert 0.01 < expected < 0.99
+        assert edge(fast, a, b, []) == pytest.approx(expected, abs=1e-14, rel=0)
+    assert edge(fast, a, b, means) == pytest.approx(expected, abs=1e-14, rel=0)
