@@ -38,7 +38,7 @@ def predict(x: ArrayLike, w: ArrayLike) -> Ints:
 
 def update(x: ArrayLike, y: int, w: ArrayLike, eta: float) -> Floats:
     """Eq. 1.4, the perceptron rule: w ← w + η(y − ŷ)x, with x₀ = 1 and y = ±1."""
-    return floats(floats(w) + eta * (y - predict(x, w)) * np.append(1.0, x))
+    return settle(floats(w) + eta * (y - predict(x, w)) * np.append(1.0, x), np.abs(w))
 
 
 def epoch(X: ArrayLike, y: ArrayLike, w: ArrayLike, eta: float) -> tuple[Floats, int]:
@@ -51,6 +51,7 @@ def _signed_epoch(S: Floats, w: Floats, eta: float) -> tuple[Floats, int]:
     w, steps, peak = w.copy(), 2 * eta * S, abs(S).max(axis=0)
     # `reach` stays above every row's tie distance: each update can add at most `growth` to it.
     reach, growth = 2 * TIE * float(peak @ abs(w)), 4 * TIE * eta * float(peak @ peak)
+    cancelled = TIE * abs(steps)
     start, window, mistakes = 0, WINDOW, 0
     while start < len(S):
         margins = S[start : start + window].dot(w)
@@ -62,6 +63,7 @@ def _signed_epoch(S: Floats, w: Floats, eta: float) -> tuple[Floats, int]:
         row = start + i
         if margin < -reach or predict(S[row, 1:] * S[row, 0], w) != S[row, 0]:
             w += steps[row]
+            w[abs(w) <= cancelled[row]] = 0
             reach += growth
             mistakes += 1
         start, window = row + 1, WINDOW

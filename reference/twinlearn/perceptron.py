@@ -6,7 +6,6 @@ from itertools import islice
 from twinlearn.core.specs.linear import PerceptronSpec, check_magnitude, total_history
 from twinlearn.core.types import Matrix, Vector
 from twinlearn.descent import row_orders
-from twinlearn.linalg import add_scaled
 from twinlearn.linear import LinearClassifier, magnitude, net_input, one_vs_rest, unit_step
 from twinlearn.ties import settle
 
@@ -28,7 +27,9 @@ def update(x: Vector, y: int, w: Vector, eta: float) -> Vector:
     >>> update([3], -1, [0, 0], eta=0.5)
     [-1.0, -3.0]
     """
-    return add_scaled(w, eta * (y - predict(x, w)), [1, *x])
+    rate = eta * (y - predict(x, w))
+    # A weight that cancels must be 0: left at 1e-17, it would decide a later tie.
+    return [settle(w_j + rate * x_j, abs(w_j)) for w_j, x_j in zip(w, [1, *x])]
 
 
 def epoch(X: Matrix, y: list[int], w: Vector, eta: float) -> tuple[Vector, int]:

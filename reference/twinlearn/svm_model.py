@@ -8,6 +8,7 @@ from typing import NamedTuple
 from twinlearn.base import Classifier
 from twinlearn.budget import matching_penalty
 from twinlearn.core.class_weight import class_weights
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.svm import MOST_NOISE, SVCSpec, kernel_value, too_far, warn_unconverged
 from twinlearn.core.types import Data, Matrix, Vector
 from twinlearn.kernels import Kernel, linear_kernel, polynomial_kernel, rbf_kernel, scale_gamma

@@ -117,3 +117,10 @@ def test_small_windows_and_blocks_give_the_references_steps(monkeypatch, sample,
     monkeypatch.setattr(twinlearn_fast.adaline, "MOST_GRAM_COLUMNS", 0)
     found, _ = compare_models(name, params, *SAMPLES[sample], CLOSED_FORM, ("coef_", "history_"))
     assert "value" in found
+
+
+def test_a_weight_that_cancels_does_not_decide_a_tie(twin):
+    X = [[x / 10] for x in (-2, 1, 3, 1, 2, 1, 0, -3, 2, -1)]
+    with pytest.warns(ConvergenceWarning):
+        model = twin.Perceptron(eta=0.1, epochs=1).fit(X, [1, 0, 1, 1, 0, 0, 1, 1, 1, 0])
+    assert_allclose([*model.intercept_, *model.coef_[0], *model.history_], [-0.2, 0.02, 5])

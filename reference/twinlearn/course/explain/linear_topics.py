@@ -57,7 +57,7 @@ def perceptron_epoch(x: Matrix, y: list[int], w: Vector | None, eta: float) -> I
         yield step(perceptron.predict, f"Row {i} is {verdict}", f"ŷ = {number(guess)} {sign} y")
         if guess != y_i:
             change = f"{product(eta)}({difference(y_i, guess)}){vector([1, *x_i])}"
-            old, w = w, tidy(perceptron.update(x_i, y_i, w, eta), w)
+            old, w = w, perceptron.update(x_i, y_i, w, eta)
             working = f"w = {vector(old)} + {change} = {vector(w)}"
             yield step(perceptron.update, f"Row {i}, update", working)
             mistakes += 1
