@@ -179,3 +179,10 @@ def test_a_closed_pipe_ends_quietly():
 def test_an_ascii_terminal_gets_escapes():
     result = python(*QUICK.split(), env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert result.returncode == 0 and "$\\xe9^$" in result.stdout
+
+
+def test_piped_predictions_are_utf8_whatever_the_terminal(run):
+    run(f"{FIT} lda")
+    command = "-m twinlearn predict m.json data.csv --twin reference"
+    result = python(*command.split(), env=os.environ | {"PYTHONIOENCODING": "ascii"}, text=False)
+    assert f"probability_{HOSTILE}" in result.stdout.decode()

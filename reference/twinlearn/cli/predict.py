@@ -1,6 +1,7 @@
 """`twinlearn predict`: apply a saved model to a file."""
 
 import argparse
+import io
 import sys
 from contextlib import nullcontext
 
@@ -25,6 +26,8 @@ def run(args: argparse.Namespace) -> int:
     if args.output:
         data_options.check_output(args.output, args.model, args.data)
     predictor, form = load_predictor(args.model, args.twin), data_options.form(args)
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", newline="")  # The same bytes as with -o.
     output = atomic_write(args.output) if args.output else nullcontext(sys.stdout)
     with output as file, progress() as report:
         outcome = predict_file(predictor, args.data, file, form=form, progress=report)

@@ -60,7 +60,9 @@ def diagnose(table: Table, twin: ModuleType | str | None = None) -> Diagnosis:
     with heard():  # Separation and collinearity are read from the model, and told by name.
         dropped = plain(model.fit(X, table.labels).dropped_)
         collinearity = _collinearity(package, X, names)
-        if dropped and len(dropped) < len(names):
+        if len(dropped) == len(names):
+            raise ValueError(f"Nothing varies once the gaps are filled in {listed(names)}.")
+        if dropped:
             lost = listed([names[j] for j in dropped])
             notes.append(f"Left out, because earlier columns determine them exactly: {lost}.")
             kept = [j for j in range(len(names)) if j not in dropped]

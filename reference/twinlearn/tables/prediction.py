@@ -11,6 +11,7 @@ from twinlearn.core.files import PathLike
 from twinlearn.tables.cells import categories, counted, inert, key, listed, position, quoted
 from twinlearn.tables.coding import Coding, feature_names
 from twinlearn.tables.kinds import unreadable
+from twinlearn.tables.models import by_name
 from twinlearn.tables.predictor import Predictor
 from twinlearn.tables.reading import Block, Format, Sheet, open_sheet
 
@@ -76,7 +77,8 @@ def predict_file(
             try:
                 codes, probabilities = predictor.predict(columns)
             except ValueError as error:
-                raise ValueError(_by_line(str(error), block.lines)) from error
+                message = by_name(error, predictor.classes, feature_names(predictor.codings))
+                raise ValueError(_by_line(message, block.lines)) from error
             shares = [[f"{p:.6g}" for p in column] for column in zip(*probabilities)]
             writer.writerows(zip(*map(_inert, block.columns), [labels[k] for k in codes], *shares))
             outcome.counts.update(map(predictor.classes.__getitem__, codes))
