@@ -58,6 +58,7 @@ def _merged_moments(X: Floats) -> tuple[Floats, Floats]:
     return offset, np.sqrt((within + weights @ (centres - offset) ** 2) / n)
 
 
+@np.errstate(over="ignore")  # A z-score too large for a float is inf, as in the reference.
 def standardize(X: Floats, origin: Floats, offset: Floats, scale: Floats) -> Floats:
     """Eq. 3.5, z-scores: (x − μ) / σ, with μ = origin + offset."""
     Z = np.empty(X.shape)
