@@ -101,6 +101,10 @@ def squeezed(code):
     return "".join(code.split("  # ")[0].split())
 
 
+def knobs(entry):
+    return [squeezed(name) for name in entry.get("knobs", ())]
+
+
 class Equivalents:
     """The entries of equivalent.toml, whose header gives the format."""
 
@@ -111,6 +115,10 @@ class Equivalents:
     def __contains__(self, mutant):
         before, after = map(squeezed, mutant.change)
         for entry in self.entries.get(mutant.path, ()):
+            if "knobs" in entry:
+                if not mutant.function and before.partition("=")[0] in knobs(entry):
+                    return True
+                continue
             was = squeezed(entry["was"])
             if entry.get("in", "") != mutant.function or was not in before:
                 continue
@@ -129,5 +137,6 @@ class Equivalents:
             file = self.root / path
             lines = file.read_text(encoding="utf-8").splitlines() if file.exists() else []
             for entry in entries:
-                if not any(squeezed(entry["was"]) in squeezed(line) for line in lines):
-                    yield f"{path}: {entry['was']}"
+                for code in knobs(entry) or [squeezed(entry["was"])]:
+                    if not any(code in squeezed(line) for line in lines):
+                        yield f"{path}: {code}"

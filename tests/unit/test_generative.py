@@ -209,3 +209,25 @@ def test_dependence_is_judged_over_all_rows_whatever_the_class_sizes(twin, name,
     assert_allclose(fit(twin, name, rows, labels).predict_proba(rows), expected)
     with pytest.raises(ValueError, match="is singular"):
         fit(twin, name, rows + np.outer(labels, [0, 0.01]), labels)
+
+
+@pytest.mark.parametrize("name", [LDA, QDA])
+def test_rows_are_enough_while_each_class_has_more_than_there_are_columns(name):
+    rows = np.random.default_rng(0).normal(size=(12, 10))
+    most = 9 if name == LDA else 3  # n − K, and nₖ − 1.
+    assert "value" in agree(name, {}, rows[:, :most], y[:12], rows[:, :most])
+    assert "singular" in agree(name, {}, rows[:, : most + 1], y[:12], rows)["error"]
+
+
+@pytest.mark.parametrize("spread", [1, 1e-3, 1e-6, 1e-9, 1e-10, 1e-11, 1e-12, 1e-14])
+def test_wide_lda_with_a_column_that_barely_varies_within_a_class(spread):
+    rows = np.random.default_rng(1).normal(size=(9, 14))
+    rows[:, 0] = y[:9] + spread * rows[:, 0]
+    compare(lambda twin: fit(twin, LDA, rows, y[:9], shrinkage=1e-3).predict(rows))
+
+
+@pytest.mark.parametrize("codes", [[0, 255, 3], [0, 256, 3], [1, 257, 300], [-1, 255, 0.5]])
+def test_categories_on_either_side_of_a_byte(codes):
+    rows = np.take(codes, X.astype(int) % 3)
+    for queries in (rows, rows % 256, np.floor(rows % 256)):
+        assert "value" in agree("CategoricalNB", {}, rows, y, np.tile(queries, (30, 1)))

@@ -272,3 +272,8 @@ def test_box_tidwell_needs_three_values_and_none_below_zero(twin):
             bent = 3 * math.log(1 / 3) + 6 * math.log(2 / 3)
             straight = 4 * math.log(4 / 9) + 5 * math.log(5 / 9)
             assert found.statistic == pytest.approx(2 * (bent - straight))
+
+
+def test_the_estimate_keeps_its_digits_far_from_the_origin(twin):
+    w = twin.estimation.maximum_likelihood(np.add(TABLE[0], 1e12).tolist(), TABLE[1])
+    assert_allclose(w, [-math.log(3) - 1e12 * math.log(9), math.log(9)], rtol=1e-10)

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+import twinlearn
 from twinlearn import descent
 from twinlearn_fast import conditioning, estimation, quasi_newton, separation
 from twinlearn_fast.conditioning import Design, Frame, find_frame, spread_rows
@@ -71,9 +72,7 @@ def test_a_sample_of_rows_is_even_and_follows_no_period(n, size):
 def test_the_frame_is_the_median_and_the_usual_distance(twin, intercept):
     columns = [range(-10, 12), [*range(21), 1e20], [7] * 22, [0] * 19 + [1, 2, 4], [0] * 22]
     X = np.array(columns, dtype=float).T
-    frame = twin.conditioning.find_frame(
-        X.tolist() if twin.__name__ == "twinlearn" else X, intercept
-    )
+    frame = twin.conditioning.find_frame(X.tolist() if twin is twinlearn else X, intercept)
     assert list(frame.centre) == ([0, 10, 7, 0, 0] if intercept else [0] * 5)
     assert_allclose(frame.scale, [10, 1e5, 1 if intercept else 7, 2, 1])
 
@@ -218,3 +217,49 @@ def test_rows_outside_the_sample_can_make_a_column_dependent(side):
     for far, dependent in [(1e6, []), (1e10, [1])]:
         X[unseen] = far
         assert conditioning.dependent_columns(Design(X, find_frame(X, True)), True) == dependent
+
+
+@pytest.mark.parametrize("K", [2, 3])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_search_for_separation_follows_the_references_path(monkeypatch, K, seed):
+    rng = np.random.default_rng(seed)
+    Q = np.c_[np.ones(40), rng.standard_t(2, size=(40, 3))]
+    y = (Q[:, 1:] @ rng.normal(size=(3, K)) + seed % 2 * rng.normal(size=(40, K))).argmax(axis=1)
+    A, size = twinlearn.separation.margin_vectors(Q.tolist(), y.tolist(), K), 4 * (K - 1)
+    G, found = twinlearn.separation.violation(A, size), []
+    monkeypatch.setattr(separation, "separates", lambda M: found.append(M) or len(found) == 9)
+    separation._search(Q, y, K)
+    assert len(found) > 1
+    dense = np.array([[a.get(j, 0) for j in range(size)] for a in A])
+    for M, (v, _) in zip(found, descent.newton(G, [0.0] * size, list(range(size)), 0)):
+        expected = twinlearn.separation.margins(A, v)
+        assert_allclose(M.T[np.eye(K)[y] == 0], expected, atol=1e-7)
+        if np.linalg.matrix_rank(dense * np.less(expected, -1e-7)[:, None]) < size:
+            break  # The Hessian is singular, so rounding has a say in the next step.
+
+
+def test_a_search_that_can_gain_nothing_has_found_no_separation(monkeypatch):
+    """The step promises a gain, but is so long that no halving brings it back."""
+    monkeypatch.setattr(separation, "_newton_step", lambda A, active, c, g: -1e100 * g)
+    assert not separation._search(np.array([[1.0], [2.0]]), np.array([0, 1]), 2)
+
+
+@pytest.mark.parametrize("size", [1e-6, 2, 1e6])
+@pytest.mark.parametrize(("residual", "clear"), [(1.2e-4, True), (0.8e-4, False)])
+def test_columns_are_clearly_independent_in_any_units(size, residual, clear):
+    A = size * np.array([[1, 1], [0, residual]])
+    assert (conditioning.clear_triangle(A.T @ A) is not None) == clear
+
+
+def test_the_last_step_and_its_cost_belong_together():
+    J = objective(200, 3, 2)
+    *_, (before, _), (last, done) = quasi_newton.newton(J, np.zeros(J.free.shape), 0.03, 50)
+    assert done
+    assert before.cost - last.cost == pytest.approx(before.cost - J.at(last.W).cost, rel=0.05)
+
+
+@pytest.mark.parametrize(("intercept", "expected"), [(True, 0.25), (False, 0.2)])
+def test_the_slope_passes_over_a_column_of_zeros(twin, intercept, expected):
+    columns = twin.preprocessing.moments([[0.0, -1.0], [0.0, 7.0]])  # Mean 3, deviation 4.
+    g = [0.1, 0.0, 2.3] if twin is twinlearn else np.array([[0.1, 0.0, 2.3]])
+    assert twin.descent.slope(g, columns, 2, intercept) == pytest.approx(expected)

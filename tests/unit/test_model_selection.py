@@ -107,3 +107,9 @@ def test_a_constant_gap(twin):
     test = twin.model_selection.corrected_t_test
     assert test([0.3, 0.7], [0.1 + 0.2, 0.7], 0.5) == (0, 1)
     assert test([0.1, 0.7], [0.2, 0.8], 0.5) == (-math.inf, 0)
+
+
+@pytest.mark.parametrize("big", [2**53 - 1, 2**53 + 1, -(2**53) - 1])
+def test_a_split_rounds_no_value(twin, big):
+    train, test = twin.train_test_split([big, 0.5, big], test_size=1, shuffle=False)
+    assert (int(train[0]), train[1], int(test[0])) == (big, 0.5, big)

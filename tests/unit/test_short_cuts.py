@@ -48,10 +48,15 @@ def peak_bytes(function, *args):
 )
 def test_rows_far_from_a_tie_are_scored_once(monkeypatch, name, owner, careful, offset, K):
     X, y = blobs(200, 4, K, offset)
-    model = getattr(fast, name)().fit(X * 7, y)
     calls = spy(monkeypatch, owner, careful)
+    model = getattr(fast, name)().fit(X * 7, y)
     assert np.array_equal(model.predict(X * 7), model.predict_proba(X * 7).argmax(axis=1))
     assert not calls
+
+
+def test_moments_never_copy_ordinary_columns():
+    X, _ = blobs(100_000, 10, 2)
+    assert peak_bytes(fast.preprocessing.moments, X) < X.nbytes / 2
 
 
 def test_wide_lda_forms_no_covariance_matrix():

@@ -43,3 +43,12 @@ def test_a_label_changes_at_the_same_point_in_both_twins(name, params, K, offset
         assert 0.01 < expected < 0.99
         assert edge(fast, a, b, []) == pytest.approx(expected, abs=1e-14, rel=0)
     assert edge(fast, a, b, means) == pytest.approx(expected, abs=1e-14, rel=0)
+
+
+def test_large_weights_on_a_large_row_can_cancel_to_a_tie(twin):
+    """The scale is Σⱼ |wⱼxⱼ| = 2 × 10¹², so a net input within 2 of 0 is 0."""
+    model = twin.Perceptron().fit([[-1e6, 1e6], [1e6, -1e6]], [0, 1])
+    w = model.coef_[0][0]
+    assert w == -model.coef_[0][1] >= 1e6
+    for z, label in [(-1.9, 1), (-2.1, 0)]:
+        assert list(model.predict([[1e12 / w, (1e12 + model.intercept_[0] - z) / w]])) == [label]

@@ -206,3 +206,22 @@ def test_a_file_that_is_not_a_tree_is_refused(twin, state, reason, tmp_path):
     path.write_text(json.dumps(document | {"sha256": checksum(document["content"])}))
     with pytest.raises(twin.ModelFileError, match=reason):
         twin.load(path)
+
+
+def test_the_fast_gain_scores_many_splits_at_once():
+    children = np.random.default_rng(0).integers(0, 9, (2, 4, 5, 3))
+    parents = children.sum(axis=0)
+    expected = [
+        twinlearn.impurity.information_gain(parents[i].tolist(), children[:, *i].tolist())
+        for i in np.ndindex(4, 5)
+    ]
+    found = twinlearn_fast.impurity.information_gain(parents, children)
+    assert found.ravel() == pytest.approx(expected)
+
+
+def test_one_empty_node_among_many_is_refused():
+    with pytest.raises(ValueError) as alone:
+        twinlearn.impurity.proportions([0, 0])
+    with pytest.raises(ValueError) as among:
+        twinlearn_fast.impurity.proportions([[[1, 2], [0, 0]]])
+    assert str(among.value) == str(alone.value)
