@@ -42,7 +42,9 @@ def class_priors(counts: Sequence[int]) -> Vector:
 
 
 def most_probable(scores: Vector, scale: float) -> int:
-    """Eq. 11.3, the class with the highest score. A tie goes to the second of two, or the first.
+    """Eq. 11.3, the class with the highest score.
+
+    With two classes a tie goes to the second. With more, it goes to the first of those tied.
 
     >>> most_probable([-1, -1], scale=1), most_probable([-1, -1, -1], scale=1)
     (1, 0)

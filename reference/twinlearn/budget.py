@@ -23,22 +23,23 @@ def matching_penalty(
     """
     usable, close = budget < most, tol * max(1.0, budget)
     known: dict[bool, tuple[float, float]] = {}  # (log C, excess), over the budget and under it.
-    t, was_over = -log(reach), None
+    log_C, was_over = -log(reach), None
     for _ in range(MOST_TRIALS):
-        C = exp(t)
+        C = exp(log_C)
         excess = slack_at(C) - budget
         if usable and abs(excess) <= close:
             break
         over = excess > 0 or not usable  # The error for too large a budget needs the least slack.
-        known[over] = t, excess
-        if len(known) == 1:
+        known[over] = log_C, excess
+        if len(known) == 1:  # Step 1: no two fits bracket the budget yet.
             if C * reach > LARGEST_C / 2:
                 raise unusable_budget(budget, budget + excess, most)
-            t += log(10) if over else -log(10)
-        else:
-            t_far, excess_far = known[not over]
+            log_C += log(10) if over else -log(10)
+        else:  # Step 2: go to where the line between the bracket's ends has no excess.
+            log_C_far, excess_far = known[not over]
             if over == was_over:  # Halve the end that has not moved, or it would never move.
-                known[not over] = t_far, (excess_far := excess_far / 2)
-            t += (t_far - t) * excess / (excess - excess_far)
+                excess_far /= 2
+                known[not over] = log_C_far, excess_far
+            log_C += (log_C_far - log_C) * excess / (excess - excess_far)
         was_over = over
     return C

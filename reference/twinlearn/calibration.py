@@ -22,15 +22,17 @@ def log_loss(
         y, P = distributions(y_true, y_proba, labels, pos_label)
         return fmean(surprise(p[k]) for k, p in zip(y, P))
     positive, chances = probabilities(y_true, y_proba, pos_label, labels, "y_proba")
-    # log1p keeps a tiny p, which 1 − p would round away.
-    return fmean(
-        surprise(p) if y_i else -log1p(-p) if p < 1 else inf for y_i, p in zip(positive, chances)
-    )
+    return fmean(surprise(p) if y_i else surprise_if_not(p) for y_i, p in zip(positive, chances))
 
 
 def surprise(p: float) -> float:
     """Eq. 12.16, one row's loss: −ln p."""
-    return 0.0 - log(p) if p else inf
+    return 0.0 - log(p) if p else inf  # Plain −log(1) would be −0.0.
+
+
+def surprise_if_not(p: float) -> float:
+    """Eq. 12.16, the loss of a negative row that was given the probability p: −ln(1 − p)."""
+    return -log1p(-p) if p < 1 else inf  # log1p keeps a tiny p, which 1 − p would round away.
 
 
 def brier_score_loss(

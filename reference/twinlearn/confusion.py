@@ -50,12 +50,20 @@ def precision(tp: float, fp: float) -> float:
 
 
 def recall(tp: float, fn: float) -> float:
-    """Eq. 12.4, the share of positives that are found: TP / (TP + FN)."""
+    """Eq. 12.4, the share of positives that are found: TP / (TP + FN).
+
+    >>> recall(3, 1)
+    0.75
+    """
     return share(tp, tp + fn)
 
 
 def specificity(tn: float, fp: float) -> float:
-    """Eq. 12.5, the share of negatives that are cleared: TN / (TN + FP)."""
+    """Eq. 12.5, the share of negatives that are cleared: TN / (TN + FP).
+
+    >>> specificity(9, 1)
+    0.9
+    """
     return share(tn, tn + fp)
 
 
@@ -95,12 +103,13 @@ def matthews(C: Confusion) -> float:
     """
     n, true, predicted = totals(C)
     covariance = sum(class_counts(C).tp) * n - sum(t * p for t, p in zip(true, predicted))
-    spread_true, spread_predicted = (n**2 - sum(m**2 for m in side) for side in (true, predicted))
+    spread_true = n**2 - sum(t**2 for t in true)
+    spread_predicted = n**2 - sum(p**2 for p in predicted)
     return share(covariance, sqrt(spread_true * spread_predicted))
 
 
 def kappa(C: Confusion) -> float:
-    """Eq. 12.10, Cohen's kappa: (cn − Σtₖpₖ) / (n² − Σtₖpₖ).
+    """Eq. 12.10, Cohen's kappa: (pₒ − pₑ) / (1 − pₑ), which is (cn − Σtₖpₖ) / (n² − Σtₖpₖ).
 
     >>> kappa([[20, 5], [10, 15]])
     0.4

@@ -34,6 +34,7 @@ from twinlearn.linalg import (
     cholesky,
     dot,
     forward_substitute,
+    identity,
     solve,
     transpose,
     weighted_sum,
@@ -60,8 +61,7 @@ def quadratic_discriminant(x: Vector, mu: Vector, S: Matrix, prior: float) -> fl
 def whitener(S: Matrix) -> Matrix:
     """Eq. 11.13, A = L⁻¹ where LLᵀ = Σ, so that A(x − μ) has no correlations and variance 1."""
     L = cholesky(S)
-    identity = [[float(i == j) for j in range(len(S))] for i in range(len(S))]
-    return transpose([forward_substitute(L, column) for column in identity])
+    return transpose([forward_substitute(L, column) for column in identity(len(S))])
 
 
 def whitened_log_density(x: Vector, mu: Vector, A: Matrix) -> float:
@@ -86,11 +86,12 @@ def fisher_directions(means: Matrix, weights: Matrix, priors: Vector) -> tuple[V
 
     There are min(K − 1, d). Where the means leave no more directions, λ and a are 0.
 
-    >>> fisher_directions([[-1], [1]], [[-1], [1]], [0.5, 0.5])[1][0][0] > 0
-    True
+    >>> ratios, directions = fisher_directions([[-4], [4]], [[-1], [1]], [0.5, 0.5])  # Σ = 4.
+    >>> round(ratios[0], 9), round(directions[0][0], 9)
+    (4.0, 0.5)
     """
     M, W = spread(means, priors), spread(weights, priors)
-    # B = MᵀM, so the d × d problem has the same λ as this K × K one, and a = Wᵀv / √λ.
+    # B = MᵀM, so the d × d problem has the same λ as this K × K one, and a = −Wᵀv / √λ.
     values, vectors = eigenpairs([[dot(m, w) for w in W] for m in M])
     least = max(EIGEN_NOISE * values[0], FLAT)
     ratios = [value if value > least else 0.0 for value in values[: min(len(M) - 1, len(M[0]))]]

@@ -5,7 +5,7 @@ from math import atan, cos, hypot, pi, sin, sqrt
 
 from twinlearn.core.specs.generative import EIGEN_GAP, EIGEN_LEAD, EIGEN_NOISE
 from twinlearn.core.types import Matrix, Vector
-from twinlearn.linalg import add_scaled, weighted_outer_sum
+from twinlearn.linalg import add_scaled, identity, weighted_outer_sum
 
 __all__ = ["eigenpairs"]
 
@@ -33,7 +33,7 @@ def jacobi(A: Matrix) -> tuple[Vector, Matrix]:
     """Alg. 11.2, rotate pairs of axes until A is diagonal. Gives the diagonal and the axes."""
     n = len(A)
     A = [[float(a) for a in row] for row in A]
-    V = [[float(i == j) for j in range(n)] for i in range(n)]
+    V = identity(n)
     negligible = 1e-18 * hypot(*(a for row in A for a in row))
     for _ in range(MOST_SWEEPS):
         pairs = [(p, q) for p, q in combinations(range(n), 2) if abs(A[p][q]) > negligible]
@@ -42,9 +42,10 @@ def jacobi(A: Matrix) -> tuple[Vector, Matrix]:
         for p, q in pairs:
             gap = A[p][p] - A[q][q]
             angle = atan(2 * A[p][q] / gap) / 2 if gap else pi / 4
-            for row in A:
-                (row[p],), (row[q],) = rotate([row[p]], [row[q]], angle)
-            A[p], A[q] = rotate(A[p], A[q], angle)
+            column_p, column_q = rotate([row[p] for row in A], [row[q] for row in A], angle)
+            for row, a_p, a_q in zip(A, column_p, column_q):
+                row[p], row[q] = a_p, a_q
+            A[p], A[q] = rotate(A[p], A[q], angle)  # The rows turn just as the columns did.
             V[p], V[q] = rotate(V[p], V[q], angle)
             A[p][q] = A[q][p] = 0.0  # The angle was chosen to make it so.
     return [A[i][i] for i in range(n)], V

@@ -61,7 +61,7 @@ def majority_vote(votes: Sequence[int]) -> int:
 
 
 def ensemble_variance(variance: float, correlation: float, n_trees: int) -> float:
-    """Eq. 9.2, the variance of a mean of T trees: ρs² + (1 − ρ)s² / T.
+    """Eq. 9.2, the variance of a mean of T trees: ρσ² + (1 − ρ)σ² / T.
 
     >>> ensemble_variance(1, 0.5, 100)
     0.505

@@ -35,8 +35,9 @@ def grow(X: Matrix, y: list[int], n_classes: int, growth: Growth, key: int) -> T
         threshold.append(split.threshold if split else float(NO_FEATURE))
         counts.append(class_counts(y, n_classes))
         if split:
-            for side in (0, 1):
-                rows = [i for i, x in enumerate(X) if (x[split.feature] > split.threshold) == side]
+            left = [i for i, x in enumerate(X) if x[split.feature] <= split.threshold]
+            right = [i for i, x in enumerate(X) if x[split.feature] > split.threshold]
+            for side, rows in enumerate([left, right]):
                 child_key = draw(key, len(X[0]) + side)  # Positions below d shuffle the features.
                 queue.append(([X[i] for i in rows], [y[i] for i in rows], depth + 1, child_key))
     return as_tree(feature, threshold, counts, growth.criterion)

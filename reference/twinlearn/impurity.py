@@ -29,9 +29,9 @@ def information_gain(parent: Counts, children: Sequence[Counts], criterion: str 
     >>> information_gain([40, 40], [[20, 0], [20, 20], [0, 20]])
     0.25
     """
-    return impurity(parent, criterion) - sum(
-        sum(child) / sum(parent) * impurity(child, criterion) for child in children if any(child)
-    )
+    before, N_p = impurity(parent, criterion), sum(parent)
+    after = sum(sum(child) / N_p * impurity(child, criterion) for child in children if any(child))
+    return before - after
 
 
 def binary_gain(parent: Counts, left: Counts, right: Counts, criterion: str = "gini") -> float:

@@ -17,7 +17,7 @@ from twinlearn.core.specs.inference import (
 from twinlearn.core.specs.logistic import DEPENDENT
 from twinlearn.core.types import Data, Matrix, Vector
 from twinlearn.estimation import Fit, Problem, objective, unpenalised_fit
-from twinlearn.linalg import cholesky, forward_substitute, transpose
+from twinlearn.linalg import cholesky, forward_substitute, identity, transpose
 
 __all__ = [
     "box_tidwell",
@@ -40,7 +40,7 @@ def standard_errors(H: Matrix, A: Matrix | None = None) -> Vector:
     [0.5, 0.2]
     """
     L = cholesky(H)
-    A = A or [[float(i == j) for j in range(len(H))] for i in range(len(H))]
+    A = A or identity(len(H))
     return [hypot(*forward_substitute(L, a)) for a in A]  # aᵀH⁻¹a = ‖L⁻¹a‖².
 
 
@@ -156,7 +156,13 @@ def variance_inflation_factors(X: Data) -> Vector:
 
 
 def bend(column: Vector) -> Vector:
-    """Eq. 5.8, x ln x, less its tangent at the mean m, which the model already has."""
+    """Eq. 5.8, x ln x, less its tangent at the mean m, which the model already has.
+
+    In units of m that is (1 + u) ln(1 + u) − u, where x = m(1 + u). At x = 0 its limit is 1.
+
+    >>> [round(b, 3) for b in bend([0, 1, 2])]
+    [1.0, 0.0, 0.386]
+    """
     m = sum(column) / len(column)
     u = [(x - m) / m for x in column]
     return [(1 + u_i) * log1p(u_i) - u_i if u_i > -1 else 1.0 for u_i in u]

@@ -157,7 +157,8 @@ def averaged(
         values = defined_rates(rate, values, classes, zero_division)
         return values[0] if average else values
     # In a macro mean every class weighs 1, unless it is neither true nor predicted of any row.
-    weights = [tp + fn if average == "weighted" else tp + fp + fn > 0 for tp, fp, fn, _ in counts]
+    occurs = [int(tp + fp + fn > 0) for tp, fp, fn, _ in counts]
+    weights = [tp + fn for tp, _, fn, _ in counts] if average == "weighted" else occurs
     counted = [value if weight else 0.0 for value, weight in zip(values, weights)]
     mean = confusion.weighted_mean(defined_rates(rate, counted, classes, zero_division), weights)
     return mean if any(weights) else defined_rates("recall", [mean], [classes], zero_division)[0]

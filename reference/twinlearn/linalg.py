@@ -58,6 +58,15 @@ def weighted_outer_sum(c: Vector, rows: Matrix) -> Matrix:
     return [[dot(u, v) for v in columns] for u in scaled]
 
 
+def identity(n: int) -> Matrix:
+    """Alg. 2.4, the n × n matrix I in A·A⁻¹ = I.
+
+    >>> identity(2)
+    [[1.0, 0.0], [0.0, 1.0]]
+    """
+    return [[float(i == j) for j in range(n)] for i in range(n)]
+
+
 def cholesky(A: Matrix) -> Matrix:
     """Alg. 2.4, the lower triangular L with LLᵀ = A, for a positive definite A.
 
@@ -66,7 +75,7 @@ def cholesky(A: Matrix) -> Matrix:
     """
     L: Matrix = []
     for i, a in enumerate(A):
-        row = forward_substitute(L, a[:i])
+        row = forward_substitute(L, a[:i])  # Lᵢⱼ for j < i: the formula is a substitution.
         pivot = max(a[i] - dot(row, row), LEAST_PIVOT * a[i])
         L.append([*row, sqrt(pivot)] + [0.0] * (len(A) - i - 1))
     return L
@@ -113,5 +122,4 @@ def inverse(A: Matrix) -> Matrix:
     [[0.25, 0.0], [0.0, 0.0625]]
     """
     L = cholesky(A)
-    identity = [[float(i == j) for j in range(len(A))] for i in range(len(A))]
-    return [back_substitute(L, forward_substitute(L, column)) for column in identity]
+    return [back_substitute(L, forward_substitute(L, column)) for column in identity(len(A))]

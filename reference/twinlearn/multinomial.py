@@ -85,7 +85,8 @@ def cross_entropy(X: Matrix, y: list[int], W: Matrix, s: Iterable[float] = ONCE)
     >>> round(cross_entropy([[5]], [2], [[0, 0], [0, 0], [0, 0]]), 4)
     1.0986
     """
-    return -dot(s, (log_softmax([net_input(x, w) for w in W])[y_i] for x, y_i in zip(X, y)))
+    ln_P = [log_softmax([net_input(x, w) for w in W]) for x in X]
+    return -dot(s, [ln_p[y_i] for ln_p, y_i in zip(ln_P, y)])
 
 
 def others(p: Vector, k: int) -> float:
@@ -115,7 +116,7 @@ def gradient(X: Matrix, y: list[int], W: Matrix, s: Iterable[float] = ONCE) -> M
 def hessian(X: Matrix, W: Matrix, s: Iterable[float] = ONCE) -> Matrix:
     """Eq. 4.8, the Hessian, in K × K blocks: Hₖₘ = Σᵢ pᵢₖ([k = m] − pᵢₘ)xᵢxᵢᵀ, with x₀ = 1.
 
-    >>> hessian([[]], [[0], [0]])
+    >>> hessian([[]], [[0], [0]])  # One row with no features, so each block is one number.
     [[0.25, -0.25], [-0.25, 0.25]]
     """
     P = [softmax([net_input(x, w) for w in W]) for x in X]

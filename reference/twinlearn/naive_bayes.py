@@ -6,7 +6,7 @@ for each feature, and fitting is only averaging and counting. The four models di
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from math import fsum, log, log1p, tau
+from math import fsum, log, log1p, pi
 
 from twinlearn.bayes import BayesClassifier
 from twinlearn.core.estimator import derived
@@ -21,7 +21,7 @@ from twinlearn.core.specs.generative import (
 from twinlearn.core.types import Matrix, Vector
 from twinlearn.covariance import mean, residuals
 from twinlearn.gaussian import GaussianClassifier
-from twinlearn.linalg import dot
+from twinlearn.linalg import dot, transpose
 
 __all__ = [
     "BernoulliNB",
@@ -43,7 +43,8 @@ def gaussian_log_likelihood(x: Vector, means: Vector, variances: Vector) -> floa
     >>> round(gaussian_log_likelihood([0], [0], [1]), 4)
     -0.9189
     """
-    return -sum(log(tau * v) + (x_j - m) ** 2 / v for x_j, m, v in zip(x, means, variances)) / 2
+    terms = [log(2 * pi * var) + (x_j - mu) ** 2 / var for x_j, mu, var in zip(x, means, variances)]
+    return -sum(terms) / 2
 
 
 def smoothed_variances(X: Matrix, floors: Vector) -> Vector:
@@ -52,7 +53,8 @@ def smoothed_variances(X: Matrix, floors: Vector) -> Vector:
     >>> smoothed_variances([[0, 7], [2, 7]], [0.25, 0.25])
     [1.25, 0.25]
     """
-    return [dot(r, r) / len(X) + floor for r, floor in zip(zip(*residuals(X)), floors)]
+    columns = transpose(residuals(X))  # For each feature, every row's xᵢⱼ − μⱼ.
+    return [dot(r, r) / len(X) + floor for r, floor in zip(columns, floors)]
 
 
 def smoothed_log_probabilities(counts: Sequence[float], alpha: float) -> Vector:

@@ -43,17 +43,18 @@ def minkowski(a: Sequence[float], b: Sequence[float], p: float = 2) -> float:
 
 
 def nearest(distances: Sequence[float], k: int) -> list[int]:
-    """Alg. 10.1, k times over, take the lowest row that is tied with the nearest one left.
+    """Alg. 10.1, k times over, take the earliest row that is tied with the nearest one left.
 
     >>> nearest([0.1 + 0.2, 0.7, 0.3, 0.1], k=3)
     [3, 0, 2]
     """
     check_count(k, len(distances))
-    left = sorted(range(len(distances)), key=lambda i: distances[i])
+    remaining = sorted(range(len(distances)), key=lambda i: distances[i])
     taken = []
     for _ in range(k):
-        row = min(takewhile(lambda i: distances[i] <= distances[left[0]] * (1 + TIE), left))
-        left.remove(row)
+        tied = takewhile(lambda i: distances[i] <= distances[remaining[0]] * (1 + TIE), remaining)
+        row = min(tied)
+        remaining.remove(row)
         taken.append(row)
     return taken
 

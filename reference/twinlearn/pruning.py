@@ -8,18 +8,36 @@ __all__ = ["cost_complexity", "prune", "risks"]
 
 
 def risks(tree: Tree) -> Vector:
-    """Eq. 8.8, each node's impurity, weighted by its share of the rows: R(t) = (Nₜ / N) I(t)."""
+    """Eq. 8.8, each node's impurity, weighted by its share of the rows: R(t) = (Nₜ / N) I(t).
+
+    >>> from twinlearn import DecisionTreeClassifier
+    >>> tree = DecisionTreeClassifier().fit([[1], [2], [3], [4]], [0, 0, 0, 1]).tree_
+    >>> risks(tree)  # The root, and its two pure children.
+    [0.375, 0.0, 0.0]
+    """
     n = tree.n_node_samples[0]
     return [size / n * impurity for size, impurity in zip(tree.n_node_samples, tree.impurity)]
 
 
 def cost_complexity(tree: Tree, alpha: float) -> float:
-    """Eq. 8.8, the cost of a tree: R_α(T) = Σ R(t) + α |T|, over its |T| leaves."""
+    """Eq. 8.8, the cost of a tree: R_α(T) = Σ R(t) + α |T|, over its |T| leaves.
+
+    >>> from twinlearn import DecisionTreeClassifier
+    >>> tree = DecisionTreeClassifier().fit([[1], [2], [3], [4]], [0, 0, 0, 1]).tree_
+    >>> cost_complexity(tree, alpha=0.25)  # Two pure leaves.
+    0.5
+    """
     return sum(risk + alpha for risk, j in zip(risks(tree), tree.feature) if j == NO_FEATURE)
 
 
 def prune(tree: Tree, alpha: float, criterion: str = "gini") -> Tree:
-    """Alg. 8.3, the smallest subtree of least cost. `criterion` is the one it was grown by."""
+    """Alg. 8.3, the smallest subtree of least cost. `criterion` is the one it was grown by.
+
+    >>> from twinlearn import DecisionTreeClassifier
+    >>> tree = DecisionTreeClassifier().fit([[1], [2], [3], [4]], [0, 0, 0, 1]).tree_
+    >>> [prune(tree, alpha).node_count for alpha in (0.3, 0.4)]  # The split removes 0.375.
+    [3, 1]
+    """
     pays = splits_that_pay(tree, alpha)
     kept = [0]
     for t in kept:  # The list grows as it is read, like the queue that grew the tree.

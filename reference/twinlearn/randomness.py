@@ -16,9 +16,9 @@ def draw(key: int, position: int) -> int:
     '0xe220a8397b1dcdaf'
     """
     z = (key + (position + 1) * 0x9E3779B97F4A7C15) % WORD
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % WORD
-    z = (z ^ z >> 27) * 0x94D049BB133111EB % WORD
-    return z ^ z >> 31
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9 % WORD
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EB % WORD
+    return z ^ (z >> 31)
 
 
 def draw_below(n: int, key: int, position: int) -> int:
@@ -27,7 +27,8 @@ def draw_below(n: int, key: int, position: int) -> int:
     >>> [draw_below(6, 0, position) for position in range(5)]
     [5, 2, 0, 5, 0]
     """
-    return (draw(key, position) >> 32) * n >> 32
+    top_bits = draw(key, position) >> 32
+    return top_bits * n // 2**32
 
 
 def permutation(n: int, key: int) -> list[int]:

@@ -34,7 +34,11 @@ def threshold_counts(positive: Sequence[bool], scores: Vector) -> Sweep[Vector]:
 def roc_curve(
     y_true: Data, y_score: Data, *, pos_label: Label | None = None, drop_intermediate: bool = True
 ) -> tuple[Vector, Vector, Vector]:
-    """Eq. 12.12, the false positive rates, the true positive rates and their thresholds."""
+    """Eq. 12.12, the false positive rates, the true positive rates and their thresholds.
+
+    >>> roc_curve([1, 1, 0, 0], [0.9, 0.5, 0.5, 0.1])
+    ([0.0, 0.0, 0.5, 1.0], [0.0, 0.5, 1.0, 1.0], [inf, 0.9, 0.5, 0.1])
+    """
     thresholds, fp, tp = threshold_counts(*two_classes(y_true, y_score, pos_label))
     if not (fp[-1] and tp[-1]):
         spec.say_undefined("The ROC curve")
@@ -114,13 +118,18 @@ def one_vs_one_area(y: list[int], S: Matrix) -> float:
 def precision_recall_curve(
     y_true: Data, y_score: Data, *, pos_label: Label | None = None
 ) -> tuple[Vector, Vector, Vector]:
-    """Eq. 12.14, precision and recall at rising thresholds, then the end point (1, 0)."""
-    thresholds, fp, tp = (
-        values[:0:-1] for values in threshold_counts(*two_classes(y_true, y_score, pos_label))
-    )
+    """Eq. 12.14, precision and recall at rising thresholds, then the end point (1, 0).
+
+    >>> precision_recall_curve([1, 0], [0.9, 0.1])
+    ([0.5, 1.0, 1.0], [1.0, 1.0, 0.0], [0.1, 0.9])
+    """
+    sweep = threshold_counts(*two_classes(y_true, y_score, pos_label))
+    thresholds, fp, tp = (list(reversed(values[1:])) for values in sweep)  # Without t = ∞.
     if not tp[0]:
         spec.say_undefined("The precision-recall curve")
-    return [*map(precision, tp, fp), 1.0], [*(share(hits, tp[0]) for hits in tp), 0.0], thresholds
+    precisions = [precision(hits, alarms) for hits, alarms in zip(tp, fp)]
+    recalls = [share(hits, tp[0]) for hits in tp]  # The lowest threshold finds every positive.
+    return [*precisions, 1.0], [*recalls, 0.0], thresholds
 
 
 def precision_area(positive: Sequence[bool], scores: Vector) -> float:

@@ -116,9 +116,8 @@ def climb(dual: Dual, direction: Direction) -> bool:
     """
     rates = {i: u for i, u in direction.items() if u}
     slope = sum(u * dual.r[i] for i, u in rates.items())
-    curvature = sum(
-        u * dot(rates.values(), map(dual.K(i).__getitem__, rates)) for i, u in rates.items()
-    )
+    # uᵀKu. For a pair this is ηᵢⱼ, and the slope is rᵢ − rⱼ.
+    curvature = sum(u * sum(v * dual.K(i)[j] for j, v in rates.items()) for i, u in rates.items())
     curvature = max(curvature, dual.flat * dot(rates.values(), rates.values()))
     if not (slope > 0 and curvature > 0 and isfinite(slope + curvature)):
         return False

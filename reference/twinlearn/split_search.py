@@ -66,7 +66,8 @@ def best_split(
 def splits_on(j: int, X: Matrix, y: Sequence[int], parent: list[int]) -> Iterator[Split]:
     """Alg. 8.1, every split on feature j, from the lowest threshold to the highest."""
     left, right = [0] * len(parent), parent.copy()
-    for (value, label), (following, _) in pairwise(sorted(zip((x[j] for x in X), y))):
+    in_order = sorted((x[j], label) for x, label in zip(X, y))
+    for (value, label), (following, _) in pairwise(in_order):
         left[label] += 1
         right[label] -= 1
         if value < following:

@@ -5,12 +5,13 @@ the rows only through K, the matrix of their inner products or kernels.
 """
 
 from itertools import combinations
-from math import hypot, inf
+from math import hypot, inf, isfinite
 from statistics import fmean
 
 from twinlearn.core.specs.svm import DUST
 from twinlearn.core.types import TIE, Matrix, Vector
-from twinlearn.linalg import dot, transpose
+from twinlearn.linalg import dot, weighted_sum
+from twinlearn.linear import net_input
 from twinlearn.ties import settle
 
 __all__ = [
@@ -31,8 +32,12 @@ __all__ = [
 
 
 def decision(w: Vector, x: Vector) -> float:
-    """Eq. 6.1, the decision function: f(x) = wᵀx + b."""
-    return w[0] + dot(w[1:], x)
+    """Eq. 6.1, the decision function: f(x) = wᵀx + b, which chapter 1 calls the net input.
+
+    >>> decision([-1, 2], [3])
+    5.0
+    """
+    return net_input(x, w)
 
 
 def separates(w: Vector, X: Matrix, y: Vector) -> bool:
@@ -97,8 +102,7 @@ def dual_weights(alpha: Vector, X: Matrix, y: Vector) -> Vector:
     >>> dual_weights([0.5, 0.5], [[0], [2]], [-1, 1])
     [1.0]
     """
-    beta = signed(alpha, y)
-    return [dot(beta, column) for column in transpose(X)]
+    return weighted_sum(signed(alpha, y), X)
 
 
 def signed(alpha: Vector, y: Vector) -> Vector:
@@ -123,16 +127,19 @@ def box(y: Vector, C: Vector) -> tuple[Vector, Vector]:
 
 
 def residuals(beta: Vector, y: Vector, K: Matrix) -> Vector:
-    """Eq. 6.9, the intercept that would put each row on the margin: rᵢ = yᵢ − Σⱼ βⱼKᵢⱼ."""
+    """Eq. 6.9, the intercept that would put each row on the margin: rᵢ = yᵢ − Σⱼ βⱼKᵢⱼ.
+
+    >>> residuals([-0.5, 0.5], [-1, 1], [[0, 0], [0, 4]])
+    [-1.0, -1.0]
+    """
     return [y_i - dot(row, beta) for y_i, row in zip(y, K)]
 
 
 def intercept_range(beta: Vector, r: Vector, low: Vector, high: Vector) -> tuple[float, float]:
     """Eq. 6.9, the limits on b: at least rᵢ where βᵢ can rise, at most rᵢ where it can fall."""
-    return (
-        max((r_i for r_i, b, end in zip(r, beta, high) if b < end), default=-inf),
-        min((r_i for r_i, b, end in zip(r, beta, low) if b > end), default=inf),
-    )
+    can_rise = [r_i for r_i, beta_i, end in zip(r, beta, high) if beta_i < end]
+    can_fall = [r_i for r_i, beta_i, end in zip(r, beta, low) if beta_i > end]
+    return max(can_rise, default=-inf), min(can_fall, default=inf)
 
 
 def kkt_violation(alpha: Vector, y: Vector, K: Matrix, C: float) -> float:
@@ -163,8 +170,10 @@ def best_intercept(beta: Vector, r: Vector, low: Vector, high: Vector) -> float:
     total = sum(map(abs, beta))
     dust = [DUST * min(total, len(beta) * (hi - lo)) for lo, hi in zip(low, high)]
     low, high = [lo + e for lo, e in zip(low, dust)], [hi - e for hi, e in zip(high, dust)]
-    free = [r_i for r_i, b, lo, hi in zip(r, beta, low, high) if lo < b < hi]
-    return fmean(free or intercept_range(beta, r, low, high))
+    free = [r_i for r_i, beta_i, lo, hi in zip(r, beta, low, high) if lo < beta_i < hi]
+    if free:
+        return fmean(free)
+    return fmean(intercept_range(beta, r, low, high))
 
 
 def duality_gap(alpha: Vector, y: Vector, K: Matrix, C: float) -> float:
@@ -174,13 +183,16 @@ def duality_gap(alpha: Vector, y: Vector, K: Matrix, C: float) -> float:
     >>> duality_gap([0, 0], [-1, 1], K, C=1), duality_gap([0.5, 0.5], [-1, 1], K, C=1)
     (2.0, 0.0)
     """
-    beta, b = signed(alpha, y), intercept(alpha, y, K, C)
-    return sum(row_gap(a, y_i * (r - b), C) for a, y_i, r in zip(alpha, y, residuals(beta, y, K)))
+    r, b = residuals(signed(alpha, y), y, K), intercept(alpha, y, K, C)
+    shortfalls = [y_i * (r_i - b) for y_i, r_i in zip(y, r)]  # 1 − yᵢf(xᵢ), as f = yᵢ − rᵢ + b.
+    return sum(row_gap(alpha_i, s_i, C) for alpha_i, s_i in zip(alpha, shortfalls))
 
 
 def row_gap(alpha: float, shortfall: float, C: float) -> float:
     """Eq. 6.11, one row's share of the gap, where its shortfall is 1 − yᵢf(xᵢ)."""
-    return (C - alpha) * shortfall if shortfall > 0 and inf > C else alpha * abs(shortfall)
+    if shortfall > 0 and isfinite(C):
+        return (C - alpha) * shortfall
+    return alpha * abs(shortfall)
 
 
 def margin_bound(W: float) -> float:

@@ -12,7 +12,7 @@ from twinlearn.core.estimator import derived
 from twinlearn.core.specs.svm import MOST_NOISE, SVCSpec, kernel_value, too_far, warn_unconverged
 from twinlearn.core.types import Data, Matrix, Vector
 from twinlearn.kernels import Kernel, linear_kernel, polynomial_kernel, rbf_kernel, scale_gamma
-from twinlearn.linalg import add_scaled, dot, transpose
+from twinlearn.linalg import add_scaled, dot, transpose, weighted_sum
 from twinlearn.preprocessing import balanced_weights, moments
 from twinlearn.smo import Dual, smo
 from twinlearn.svm import one_vs_one_scores, row_gap
@@ -138,8 +138,7 @@ class SVC(SVCSpec, Classifier):
         self.n_iter_ = [len(machine.history) for machine in machines]
         if self._kernel_name == "linear":  # Eq. 6.7.
             self.coef_ = [
-                [dot(dual.beta, column) for column in transpose([Z[i] for i in rows])]
-                for rows, dual, _ in machines
+                weighted_sum(dual.beta, [Z[i] for i in rows]) for rows, dual, _ in machines
             ]
             self.intercept_ = [b - dot(w, self._centre) for w, b in zip(self.coef_, self._bias)]
 

@@ -40,7 +40,12 @@ def classify(tree: Tree, x: Vector) -> int:
 
 
 def feature_importances(tree: Tree, n_features: int) -> Vector:
-    """Eq. 8.9, each feature's share of the impurity that the tree's splits remove."""
+    """Eq. 8.9, each feature's share of the impurity that the tree's splits remove.
+
+    >>> tree = DecisionTreeClassifier().fit([[7, 1], [7, 2], [7, 4]], [0, 0, 1]).tree_
+    >>> feature_importances(tree, n_features=2)
+    [0.0, 1.0]
+    """
     risk, removed = risks(tree), [0.0] * n_features
     for t, j in enumerate(tree.feature):
         if j != NO_FEATURE:
