@@ -56,7 +56,10 @@ def fit_errors(problem: Problem, frame: Frame, fit: Fit) -> Matrix:
 
     def picks(a: int, b: int) -> float:
         """How much of framed weight b there is in weight a."""
-        return at_zero[b - a] if a % len(units) == 0 and 0 <= b - a < len(units) else float(a == b)
+        (class_a, j_a), (class_b, j_b) = divmod(a, len(units)), divmod(b, len(units))
+        if j_a == 0 and class_a == class_b:  # An intercept draws on all its class's weights.
+            return at_zero[j_b]
+        return float(a == b)
 
     A = [[picks(a, b) for b in free] for a in free]
     errors = standard_errors([[H[a][b] for b in free] for a in free], A)
