@@ -186,3 +186,18 @@ def test_piped_predictions_are_utf8_whatever_the_terminal(run):
     command = "-m twinlearn predict m.json data.csv --twin reference"
     result = python(*command.split(), env=os.environ | {"PYTHONIOENCODING": "ascii"}, text=False)
     assert f"probability_{HOSTILE}" in result.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("fit data.csv --target y --model svm --set self=1 -o m.json", "no parameter 'self'"),
+        ("fit data.csv --target y --model svm --set twin=1 -o m.json", "no parameter 'twin'"),
+        ("compare data.csv --target y --models=", "at least one model"),
+        ("compare data.csv --target y --report=", "name is empty"),
+        ("predict m.json data.csv --output=", "name is empty"),
+        ("compare data.csv --target y --seed -1", "seed must be"),
+    ],
+)
+def test_an_empty_or_odd_option_is_refused(run, command, message):
+    assert message in run(command, status=2)[1]

@@ -251,3 +251,23 @@ def test_too_many_features_are_refused(monkeypatch):
     monkeypatch.setattr(coding, "MAX_FEATURES", 2)
     with pytest.raises(ValueError, match="3 features"):
         tables.compare(noisy())
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        ("x\n1.200\n3.400\n", "2 cells outside the training range 900 to 9000, but inside it"),
+        ("x\n1200%\n", "1 cell outside the training range 900 to 9000, but inside it"),
+        ("x,X\n1200,5000\n", "two columns named 'x'. The first is used"),
+        ("x,z\n1200,1\n,\n1300,1\n", "Skipped with every cell empty: 1 row"),
+    ],
+)
+def test_a_new_file_that_may_be_misread_is_reported(tmp_path, content, note):
+    predictor = tables.fit(make([0, 0, 1, 1], x=[900.0, 2000, 5000, 9000]), "lda")
+    (found,) = predict(predictor, tmp_path, content)[1]
+    assert note in found
+
+
+def test_a_lone_row_of_the_second_class_is_explained_by_name():
+    result = tables.compare(make([0] * 9 + [1], x=[*map(float, range(10))]), models=["lda"])["lda"]
+    assert result.error == "One fold has only class 'no' to train on. Add rows."

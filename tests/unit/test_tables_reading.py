@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from twinlearn.tables import Format, cells, read_table, reading
+from twinlearn.tables import Format, cells, labels, read_table, reading
 from twinlearn.tables import table as table_module
 
 ROWS = [
@@ -70,6 +70,10 @@ FORMS = {
     "trailing separators below the header": text().replace("\n", ",\n").replace(",\n", "\n", 1),
     "spaces and capitals": text([[f" {cell.upper()} " for cell in row] for row in ROWS]),
     "footers": text() + "Total,21750,,5\nExported today,,,\n# end\n",
+    "a total in any language": text() + "Summe,21750,,\n",
+    "a total with a remark": text() + "Total (5 rows),,,5\n",
+    "a failed formula": text().replace("NA", "#DIV/0!") + "7,7,red,#REF!\n",
+    "currency codes": text().replace("1200", "CHF 1'200").replace("900", "900 CHF"),
     "repeated header": text(ROWS[:3] + ROWS[:1] + ROWS[3:]),
     "row with no label": text() + "7,7,red,?\n",
     "other marks": text().replace("NA", "?").replace("-2", "−2").replace("900", "９００"),
@@ -116,6 +120,16 @@ def test_what_was_skipped_is_reported(read):
         ("-$3", ".", -3),
         ("3-", ".", -3),
         ("12,34,567", ".", 1234567),
+        ("5.", ".", 5),
+        ("R$ 1.234,50", ",", 1234.5),
+        ("1 234,50 kr.", ",", 1234.5),
+        ("-14,00 zł", ",", -14),
+        ("$ (407.00)", ".", -407),
+        ("($407)", ".", -407),
+        ("(4,5 €)", ",", -4.5),
+        ("(4,5) €", ",", -4.5),
+        (" $ -   ", ".", 0),
+        *[(cell, ".", None) for cell in ("rs123", "(4", "4)", "-(4)", "-", "12 kg")],
         *[(cell, ".", None) for cell in ("1,5", "0,123", "1_0", "inf", "1e999", "1-2", "--1", "²")],
     ],
 )
@@ -132,7 +146,7 @@ def test_a_doubtful_decimal_mark_is_asked_about(read):
     assert read(content.replace(";", ",")).columns[0].values == [1.234, 2.5, 7, 8]
 
 
-@pytest.mark.parametrize("typo", ["1.2.3", "O.5", "2,5", "#DIV/0!", "inf"])
+@pytest.mark.parametrize("typo", ["1.2.3", "O.5", "2,5", "inf"])
 def test_one_typo_leaves_a_column_numeric_and_is_reported(column, typo):
     found = column([f"1.{100 + i}" for i in range(12)] + [typo])
     assert (found.kind, found.values[0], found.values[-1]) == ("number", 1.1, None)
@@ -161,6 +175,15 @@ def test_many_words_among_numbers_are_categories_and_are_reported(column):
         ("x", [f"c{i % 101}" for i in range(303)], "over 100 categories"),
         ("x", ["none", "some"] * 15, "category"),
         ("x", ["yes", ""] * 15, "category"),
+        ("x", ["02134", "94105", "10001"] * 10, "category"),
+        ("ZIP code", ["2134", "94105", "10001"] * 10, "category"),
+        ("Postcode", [10_000 + i * 937 for i in range(30)], "id"),
+        ("phone", [f"+4479{i * 937:08}" for i in range(30)], "id"),
+        ("phone", ["0", "1"] * 15, "number"),
+        ("month", ["01", "02", "11"] * 10, "number"),
+        ("x", ["l", "3x", "4o"] + ["1", "2", "3"] * 9, "number"),
+        ("x", ["#DIV/0!", "1", "2"] * 10, "number"),
+        ("x", ["ask me", "4.5"] + [""] * 28, "number"),
         ("x", ["7"] * 30, "constant"),
         ("x", ["NA"] * 30, "empty"),
     ],
@@ -213,9 +236,80 @@ def test_refusals_name_the_cause(read, content, target, message):
 
 @pytest.mark.parametrize(
     ("module", "limit", "value"),
-    [(table_module, "MAX_BYTES", 20), (table_module, "MAX_CELLS", 19), (reading, "MAX_COLUMNS", 3)],
+    [(table_module, "MAX_BYTES", 20), (labels, "MAX_CELLS", 19), (reading, "MAX_COLUMNS", 3)],
 )
 def test_limits(read, monkeypatch, module, limit, value):
     monkeypatch.setattr(module, limit, value)
     with pytest.raises(ValueError, match="limit"):
         read(text())
+
+
+def test_a_point_beside_three_digit_numbers_is_asked_about(read):
+    with pytest.raises(ValueError, match=r"'7\.197' may have decimals or thousands"):
+        read("x\tkind\n968\ta\n7.197\tb\n606\ta\n1.204\tb\n")
+
+
+@pytest.mark.parametrize(
+    ("values", "note"),
+    [
+        (["45%", "41", "12%", "0"], "mixes units, as in '12%', '41'"),
+        (["$5", "€6", "$7", "8"], "mixes units, as in '$7', '€6'"),
+        ([f"{60 + i % 9} kg" for i in range(18)], "remove the unit 'kg'"),
+        (["$5", "6", "$7", "8"], None),
+        (["45%", "0", "12%", "NA"], None),
+    ],
+)
+def test_units_that_could_mislead_are_reported(column, values, note):
+    found = column(values).note
+    assert note in found if note else found is None
+
+
+def test_keep_reads_codes_as_numbers(column):
+    assert column(["02134", "94105"] * 2, keep=["x"]).values == [2134, 94105] * 2
+
+
+@pytest.mark.parametrize(("last", "rows"), [("36,72,4", 8), ("36,5,1", 9), ("9,18,1", 9)])
+def test_a_last_row_is_a_total_only_if_it_adds_up(read, last, rows):
+    body = "".join(f"{i},{2 * i},{i % 2}\n" for i in range(1, 9))
+    assert len(read(f"a,b,kind\n{body}{last}\n").labels) == rows
+
+
+def test_a_second_header_is_skipped(read):
+    body = "".join(f"{20 + 3 * i},{'ab'[i % 2]}\n" for i in range(8))
+    table = read("Q1,kind\nHow old are you?,Which kind?\n" + body)
+    assert table.counts == {"a": 4, "b": 4}
+    assert table.notes == ["Skipped as a second header: 1 line (line 2)."]
+
+
+@pytest.mark.parametrize(
+    ("common", "rare", "noted"),
+    [
+        ("yes", "yess", True),
+        ("malignant", "malignent", True),
+        ("normal", "abnormal", False),
+        ("female", "male", False),
+        ("type 1", "type 2", False),
+        ("class a", "class b", False),
+    ],
+)
+def test_a_misspelt_label_is_pointed_out(read, common, rare, noted):
+    table = read(text([["x", "kind"], *([i % 7, rare if i < 6 else common] for i in range(40))]))
+    assert any(f"misspelling of {common!r}" in note for note in table.notes) == noted
+
+
+def test_a_category_is_the_same_with_either_decimal_mark(read):
+    assert read("x;kind\n1;1,5\n2;1.5\n3;1,5\n4;2\n").counts == {"1,5": 3, "2": 1}
+
+
+def test_a_measured_target_is_refused_before_the_rest_is_read(read, monkeypatch):
+    monkeypatch.setattr(labels, "BLOCK_CELLS", 600)
+    with pytest.raises(ValueError, match="first 300 rows, so it looks like a measurement"):
+        read("x,kind\n" + "".join(f"{i % 2},{i}.5\n" for i in range(900)))
+
+
+def test_drop_takes_a_list_or_a_name_with_a_comma_but_not_the_target(read):
+    content = text([["size, in cm", *ROWS[0][1:]], *ROWS[1:]])
+    assert [c.name for c in read(content, drop=["size, in cm"]).features] == ["mass", "colour"]
+    assert [c.name for c in read(content, drop=["1, mass"]).features] == ["colour"]
+    with pytest.raises(ValueError, match="'kind' is the target"):
+        read(content, drop=["kind"])

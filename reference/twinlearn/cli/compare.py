@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print the comparison. The status is 1 if the twins disagree."""
-    if args.report:
+    if args.report is not None:
         data_options.check_output(args.report, args.data)
         load_plot()
     names = ["reference", "fast"] if args.twin == "both" else [args.twin or default_twin()]

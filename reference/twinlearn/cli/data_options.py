@@ -23,9 +23,7 @@ def add_table(parser: argparse.ArgumentParser) -> None:
         ("--drop", "columns to leave out"),
         ("--keep", "columns to use though they look like ids, dates or text"),
     ):
-        parser.add_argument(
-            flag, metavar="A,B", type=comma_list, action="extend", default=[], help=purpose
-        )
+        parser.add_argument(flag, metavar="A,B", action="append", default=[], help=purpose)
 
 
 def add_format(parser: argparse.ArgumentParser) -> None:
@@ -65,6 +63,8 @@ def table(args: argparse.Namespace) -> Table:
 def check_output(output: str, *inputs: str) -> None:
     """Refuse, before any work is done, an output that is an input or has nowhere to go."""
     path = Path(output)
+    if not output:
+        raise ValueError("The output's name is empty.")
     if path.is_dir():
         raise ValueError(f"Cannot write {output}: it is a folder.")
     if not Path(os.path.realpath(path)).parent.is_dir():

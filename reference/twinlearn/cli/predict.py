@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Write the predictions. Everything else goes to stderr, so that they can be piped."""
-    if args.output:
+    if args.output is not None:
         data_options.check_output(args.output, args.model, args.data)
     predictor, form = load_predictor(args.model, args.twin), data_options.form(args)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():

@@ -15,7 +15,7 @@ MOST_ROWS = 4_000  # A column's values are judged on about this many.
 
 def cautions(table: Table, folds: int) -> list[str]:
     """A sentence for each giveaway column, for duplicate rows and for rare classes."""
-    found = [text for column in table.features if (text := giveaway(column, table))]
+    found = giveaways(table)
     if repeats := duplicates(table):
         found.append(
             f"{counted(repeats, 'duplicate row')}, equal to an earlier one in every column used. "
@@ -34,8 +34,12 @@ def duplicates(table: Table) -> int:
     return len(table.labels) - len(set(zip(table.labels, *(c.values for c in table.features))))
 
 
-def giveaway(column: Column, table: Table) -> str | None:
-    """A warning, if this column alone reveals the label."""
+def giveaways(table: Table) -> list[str]:
+    """A warning for each column that alone reveals the label."""
+    return [text for column in table.features if (text := _giveaway(column, table))]
+
+
+def _giveaway(column: Column, table: Table) -> str | None:
     if _gaps_reveal(column, table):
         how = "through which of its cells are missing"
     elif len(table.labels) >= EVIDENCE and _values_reveal(column.values, table.labels):

@@ -5,7 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-MISSING = frozenset(["", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "\\n"])
+_FAILED_FORMULAS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#error!"}
+MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"} | _FAILED_FORMULAS
 # These can be real categories, so they mean "missing" only among numbers.
 NO_NUMBER = MISSING | {"-", "--", "–", "—", ".", "..", "none", "nil", "missing", "unknown"}
 
@@ -18,7 +19,15 @@ _DIGITS = {
     )
     for mark, group in (".,", ",.")
 }
-_DRESSED = re.compile(r"'?([+-]?) ?[$€£¥₹]? ?([+-]?)([\d.,](?:.*[\d.,])?) ?[$€£¥₹%]?(-?)")
+_SYMBOL = r"(?:us|r|c|ca|a|au|nz|hk|mx|s)?\$|[€£¥₹₩₽₺₪₱₫฿元円]"
+_CODE = r"usd|eur|gbp|chf|jpy|cny|inr|brl|cad|aud|mxn|sek|nok|dkk|pln|czk|kr\.?|rs\.?|zł|kč"
+# A code in front needs a space, or a name such as rs123 would be money.
+_BEFORE, _AFTER = rf"{_SYMBOL}|(?:{_CODE})(?= )", rf"{_SYMBOL}|{_CODE}|%"
+_DRESSED = re.compile(
+    rf"'?([+(-]?) ?({_BEFORE})? ?([+(-]?)([\d.,](?:[\d.,'’ e+-]*[\d.,])?)"
+    rf"(\)?) ?({_AFTER})?([)-]?)"
+)
+_NO_MONEY = re.compile(rf"(?:{_BEFORE}) ?-|- ?(?:{_SYMBOL}|{_CODE})")  # An accountant's 0.
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     r"(?:[a-z]+day,? )?"
@@ -90,15 +99,24 @@ def number(cell: str, decimal: str = ".") -> float | None:
     (1234.5, -1234.5, -12.0, None)
     """
     text = key(cell).replace("−", "-")
-    if text.startswith("(") and text.endswith(")"):  # An accountant's minus.
-        text = "-" + text[1:-1]
     if not (parts := _DRESSED.fullmatch(text)):
-        return None
-    sign, digits = parts[1] + parts[2] + parts[4], parts[3]
-    if len(sign) > 1 or not _DIGITS[decimal].fullmatch(digits):
+        return 0.0 if _NO_MONEY.fullmatch(text) else None
+    sign, digits = "".join(parts.group(1, 3, 5, 7)), parts[4]
+    sign = "-" if sign == "()" else sign  # An accountant's minus.
+    if sign not in ("", "+", "-") or not _DIGITS[decimal].fullmatch(digits):
         return None
     value = float(sign + re.sub(rf"[^\de+\-{decimal}]", "", digits).replace(",", "."))
     return value / (100 if "%" in text else 1) if math.isfinite(value) else None
+
+
+def unit(cell: str) -> str:
+    """The currency or the per cent sign that a number is written with, or "".
+
+    >>> unit("CHF 5"), unit("5 %"), unit("5")
+    ('chf', '%', '')
+    """
+    parts = _DRESSED.fullmatch(key(cell).replace("−", "-"))
+    return (parts[2] or parts[6] or "") if parts else ""
 
 
 def is_number(cell: str) -> bool:
@@ -143,7 +161,7 @@ def numbers(cells: Sequence[str], decimal: str) -> list[float | None]:
 
 
 def category(cell: str) -> str:
-    """The category in a cell, or "" if it is missing. 1 and 1.0 are the same category.
+    """The category in a cell, or "" if it is missing. 1 is 1.0, and 1,5 is 1.5.
 
     >>> category(" Red."), category("2.0"), category("NA")
     ('red', '2', '')
@@ -151,6 +169,8 @@ def category(cell: str) -> str:
     text = key(cell)
     if whole := re.fullmatch(r"\+?(-?\d+)(?:[.,]0{1,2}|\.0{4,})?", text):
         return whole[1]
+    if re.fullmatch(r"-?\d+,\d\d?", text):
+        return text.replace(",", ".")
     return "" if text in MISSING else text.rstrip(".") or text
 
 
@@ -167,6 +187,6 @@ def inert(cell: str) -> str:
     ("'=1+1", '-1.5', '+')
     """
     text = cell.strip()
-    if text.startswith(("=", "+", "-", "@")) and len(text) > 1 and not is_number(text):
-        return "'" + cell
-    return cell
+    if not text.startswith(("=", "+", "-", "@")) or len(text) == 1:
+        return cell
+    return cell if is_number(text) and not re.search("(?i)[a-df-z]", text) else "'" + cell

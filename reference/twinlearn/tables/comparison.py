@@ -95,6 +95,8 @@ def compare(
     check_choice("metric", metric, METRICS)
     package = chosen_twin(twin)
     names = dict.fromkeys(map(model_name, RECIPES if models is None else models))
+    if not names:
+        raise ValueError(f"Name at least one model: {', '.join(RECIPES)}.")
     results = [Result(name) for name in (*names, BASELINE)]
     pairs = splits(table, package, folds, seed)
     for number, (train, test) in enumerate(pairs, 1):
@@ -148,6 +150,8 @@ def _run_fold(result: Result, fold: Fold, K: int, metric: str, strict: bool) -> 
     model: Any = _Majority()
     train, test = fold.y_train, fold.y_test  # The baseline only counts its rows.
     if recipe := RECIPES.get(result.name):
+        if len(set(fold.y_train)) == 1:
+            raise ValueError(f"One fold has only class {fold.y_train[0]} to train on. Add rows.")
         model = recipe.build(fold.twin, **({"tol": TIGHT} if strict and recipe.optimised else {}))
         train, test = fold.rows(recipe)
     if metric == "log_loss" and not hasattr(model, "predict_proba"):

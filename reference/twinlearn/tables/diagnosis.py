@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from twinlearn.core.checks import plain
 from twinlearn.core.specs.logistic import MOST_SUMMARISED
-from twinlearn.tables.cautions import duplicates, giveaway
+from twinlearn.tables.cautions import duplicates, giveaways
 from twinlearn.tables.cells import counted, listed, quoted
 from twinlearn.tables.coding import check_size, encode, feature_names, learn
 from twinlearn.tables.models import chosen_twin, heard
@@ -77,7 +77,7 @@ def diagnose(table: Table, twin: ModuleType | str | None = None) -> Diagnosis:
             "fewer columns (--drop) or merge rare categories. For prediction this does no harm: "
             "compare and fit use a penalty."
         )
-    notes += [text for column in table.features if (text := giveaway(column, table))]
+    notes += giveaways(table)
     findings = [_independence(table), collinearity, linearity, _size(package, table, len(names))]
     terms = [] if summary is None else _terms(package, table, summary)
     return Diagnosis(table, table.classes[0], terms, summary, findings, notes)

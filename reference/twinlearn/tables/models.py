@@ -24,9 +24,13 @@ class Recipe:
     scaled: bool = True  # Trees gain nothing from scaling, and its rounding could move a split.
     optimised: bool = False  # The twins reach its optimum by different routes.
 
-    def build(self, twin: ModuleType, **params: Any) -> Any:
+    def build(self, twin: ModuleType, /, **params: Any) -> Any:
         """An unfitted model."""
-        return getattr(twin, self.model)(**self.params).set_params(**params)
+        model = getattr(twin, self.model)(**self.params)
+        if unknown := sorted(params.keys() - model.get_params()):
+            known = ", ".join(model.get_params())
+            raise ValueError(f"{self.model} has no parameter {unknown[0]!r}; it has {known}.")
+        return model.set_params(**params)
 
     def scaler(self, twin: ModuleType) -> Any:
         """The unfitted step that comes before the model."""
@@ -95,6 +99,7 @@ class Fold:
 def splits(table: Table, twin: ModuleType, k: int, seed: int) -> list[tuple[list[int], list[int]]]:
     """Shuffled, stratified training and test rows. A tiny table gets a fold for each row."""
     check_whole("folds", k, at_least=2)
+    check_whole("seed", seed, at_least=0)
     check_size(table.features)
     splitter = twin.StratifiedKFold(min(k, len(table.labels)), random_state=seed)
     with heard():  # Rare classes are reported by name elsewhere.

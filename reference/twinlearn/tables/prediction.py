@@ -8,16 +8,17 @@ from dataclasses import dataclass, field
 from typing import Any, TextIO
 
 from twinlearn.core.files import PathLike
-from twinlearn.tables.cells import categories, counted, inert, key, listed, position, quoted
+from twinlearn.tables.cells import categories, counted, inert, key, listed, number, position, quoted
 from twinlearn.tables.coding import Coding, feature_names
 from twinlearn.tables.kinds import unreadable
 from twinlearn.tables.models import by_name
 from twinlearn.tables.predictor import Predictor
-from twinlearn.tables.reading import Block, Format, Sheet, open_sheet
+from twinlearn.tables.reading import AGAIN, Block, Format, Sheet, open_sheet
 
 BLOCK_CELLS = 100_000
 FAR = 1.0  # A value is far out if it lies this many training ranges beyond either end.
 
+_TWO_READINGS = re.compile(r"%|[.,]\d{3}\b")
 _FORMULA = re.compile(r"\n\s*(?:[=+@]|-(?![\d.]+\n))")  # In cells that are joined by newlines.
 
 
@@ -65,6 +66,12 @@ def predict_file(
     labels = list(map(inert, predictor.classes))
     with open_sheet(path, form or Format(), [c.name for c in predictor.codings]) as sheet:
         positions = _positions(predictor, sheet)
+        unused = set(map(key, sheet.names)) - {key(sheet.names[j]) for j in positions}
+        outcome.notes += [
+            f"The file has two columns named {quoted(sheet.names[j])}. The first is used."
+            for j in positions
+            if key(sheet.names[j] + AGAIN) in unused
+        ]
         taken = set(map(key, added))
         names = [f"input {name}" if key(name) in taken else name for name in sheet.names]
         writer.writerow(map(inert, names + added))
@@ -83,7 +90,9 @@ def predict_file(
             writer.writerows(zip(*map(_inert, block.columns), [labels[k] for k in codes], *shares))
             outcome.counts.update(map(predictor.classes.__getitem__, codes))
             progress(counted(outcome.counts.total(), "row"))
-    outcome.notes = sheet.notes() + surprises.notes()
+    if sheet.empty_rows:
+        outcome.notes.append(f"Skipped with every cell empty: {counted(sheet.empty_rows, 'row')}.")
+    outcome.notes += sheet.notes() + surprises.notes()
     return outcome
 
 
@@ -135,12 +144,23 @@ def _values(coding: Coding, sheet: Sheet, block: Block, j: int, surprises: _Surp
         gaps = sorted({i for i, x in enumerate(values) if x is None}.difference(slips))
         note(f"with no readable number, filled with the median {coding.median:g}", slips)
         note(f"missing, filled with the median {coding.median:g}", gaps)
-    reach = FAR * (coding.high - coding.low)
-    low, high = coding.low - reach, coding.high + reach
+    low, high = coding.low, coding.high
     if found and not low <= min(found) <= max(found) <= high:
-        far = [i for i, x in enumerate(values) if x is not None and not low <= x <= high]
-        note(f"far outside the training range {coding.low:g} to {coding.high:g}", far)
+        outside = {i: x for i, x in enumerate(values) if x is not None and not low <= x <= high}
+        reach, span = FAR * (high - low), f"the training range {low:g} to {high:g}"
+        far = [i for i, x in outside.items() if not low - reach <= x <= high + reach]
+        misread = [i for i in outside if _could_lie_between(block.columns[j][i], low, high)]
+        note(f"far outside {span}", far)
+        note(f"outside {span}, but inside it with the other --decimal or without %", misread)
     return values
+
+
+def _could_lie_between(cell: str, low: float, high: float) -> bool:
+    """Whether some reading of a cell is in a range, as 1.200 may be 1200, and 45% may be 45."""
+    if not _TWO_READINGS.search(cell):
+        return False
+    readings = (number(cell.replace("%", ""), mark) for mark in ".,")
+    return any(x is not None and low <= x <= high for x in readings)
 
 
 def _inert(column: Sequence[str]) -> Sequence[str]:

@@ -11,7 +11,7 @@ from twinlearn.core.checks import check_number, plain
 from twinlearn.core.files import PathLike
 from twinlearn.core.saving import decode_model, encode_model, read_document, write_document
 from twinlearn.core.scoring import outputs
-from twinlearn.tables.cautions import giveaway
+from twinlearn.tables.cautions import giveaways
 from twinlearn.tables.cells import categories, quoted, tidy
 from twinlearn.tables.coding import Coding, check_size, encode, feature_names, learn
 from twinlearn.tables.models import RECIPES, Fold, by_name, chosen_twin, heard, model_name, splits
@@ -90,7 +90,7 @@ def fit(
         except ValueError as error:
             raise ValueError(by_name(error, table.classes, names)) from error
     predictor.notes += dict.fromkeys(by_name(w.message, table.classes, names) for w in caught)
-    predictor.notes += [text for column in table.features if (text := giveaway(column, table))]
+    predictor.notes += giveaways(table)
     return predictor
 
 

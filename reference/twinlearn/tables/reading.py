@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice, tee
 from typing import TypeAlias
 
 from twinlearn.core.files import PathLike
@@ -19,6 +19,7 @@ Record: TypeAlias = tuple[int, list[str]]  # A line number, and the cells that e
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 SAMPLE_LINES = 200
 MAX_COLUMNS = 2_000
+AGAIN = " (again)"  # Ends a name that an earlier column has.
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Sheet:
     decimal: str | None  # As the user gave it.
     records: Iterator[Record]
     oddities: Counter[str] = field(default_factory=Counter)
+    empty_rows: int = 0  # Those that have cells, all of them empty.
     _first_lines: dict[str, int] = field(default_factory=dict)
     _marks: dict[int, str] = field(default_factory=dict)  # The decimal marks proved so far.
 
@@ -77,6 +79,9 @@ class Sheet:
     def _rows(self) -> Iterator[Record]:
         width = len(self.names)
         for line, row in self.records:
+            if _is_empty(row):
+                self.empty_rows += 1
+                continue
             if len(row) > width:
                 if "".join(row[width:]).strip():
                     raise ValueError(
@@ -108,9 +113,10 @@ class Sheet:
             mark = others.pop() if len(others) == 1 else None
         if mark is not None:
             return self._marks.setdefault(j, mark)
+        # A point is likely to group thousands only among semicolons, or in 968 beside 1.204.
+        grouping = self.separator == ";" or any(re.fullmatch(r"[1-9]\d\d", c) for c in column)
         for line, cell in zip(block.lines, column):
-            # Only where semicolons separate is a point likely to group thousands.
-            doubtful = "," in cell or ("." in cell and self.separator == ";")
+            doubtful = "," in cell or ("." in cell and grouping)
             if doubtful and None not in (cells.number(cell, "."), cells.number(cell, ",")):
                 raise ValueError(
                     f"Line {line}, column {quoted(self.names[j])}: {quoted(cell)} may have "
@@ -139,42 +145,41 @@ def open_sheet(path: PathLike, form: Format, expected: Sequence[str] = ()) -> It
 def _sheet(lines: Iterator[str], form: Format, expected: Sequence[str]) -> Sheet:
     head = list(islice(lines, SAMPLE_LINES))
     if any("\0" in line for line in head):
-        raise ValueError(
-            "The file has NUL bytes, so it is not plain CSV text. Save it as UTF-8 CSV, or if it "
-            "is UTF-16, add --encoding utf-16."
-        )
+        raise ValueError("The file is not plain text. Save it as UTF-8 CSV, or give --encoding.")
     if head and (declared := re.fullmatch(r'"?sep=([\t;,|])"?\s*', head[0])):  # Excel's hint.
         separator, head[0] = declared[1], "\n"
     else:
         separator = max(SEPARATORS, key=lambda s: _regular_rows(head, s))
         separator = separator if _regular_rows(head, separator) else ","
     records = _records(chain(head, lines), separator)
-    sample = list(islice(records, SAMPLE_LINES))
-    if not sample:
+    sample, records = tee(records)
+    filled = list(islice((record for record in sample if not _is_empty(record[1])), SAMPLE_LINES))
+    if not filled:
         raise ValueError("The file is empty.")
-    rows = [row for _, row in sample]
+    rows = [row for _, row in filled]
+    if (widest := max(map(_extent, rows))) > MAX_COLUMNS:
+        raise ValueError(f"The file has {widest:,} columns, and the limit is {MAX_COLUMNS:,}.")
     start, has_header = _first_row(rows, set(map(squeezed, expected)), form.header)
     width = len(rows[start]) if has_header else max(map(_extent, rows[start:]))
     if not has_header:  # A stray cell is an error, but a column that is mostly empty is not.
         width = min(width, Counter(map(len, rows[start:])).most_common(1)[0][0])
-    if width > MAX_COLUMNS:
-        raise ValueError(f"The file has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
-    names = _names(rows[start] if has_header else [""] * width)
-    body = chain(sample[start + has_header :], records)
+    names = _names(rows[start][:MAX_COLUMNS] if has_header else [""] * width)
+    first_line = filled[start][0] + has_header
+    body = dropwhile(lambda record: record[0] < first_line, records)
     sheet = Sheet(names, has_header, separator, form.decimal, body)
-    for line, _ in sample[:start]:
+    for line, _ in filled[:start]:
         sheet.note("Skipped above the table", line)
     return sheet
 
 
 def _records(lines: Iterable[str], separator: str) -> Iterator[Record]:
-    """The rows that are not blank."""
+    """The rows, without the blank lines."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = 0
     try:
         for row in reader:
             line = reader.line_num
-            if row and (row[0].strip() or "".join(row).strip()):
+            if row:
                 yield line, row
     except csv.Error as error:
         raise ValueError(
@@ -191,9 +196,13 @@ def _regular_rows(lines: list[str], separator: str) -> int:
     return max(widths.values(), default=0)
 
 
+def _is_empty(row: list[str]) -> bool:
+    return not (row[0].strip() or "".join(row).strip())
+
+
 def _extent(row: list[str]) -> int:
     """The number of cells up to the last that is filled."""
-    return max(j for j, cell in enumerate(row, 1) if cell.strip())
+    return next(j for j in range(len(row), 0, -1) if row[j - 1].strip())
 
 
 def _first_row(rows: list[list[str]], expected: set[str], header: bool | None) -> tuple[int, bool]:
@@ -231,6 +240,6 @@ def _names(header: list[str]) -> list[str]:
     for j, cell in enumerate(header, 1):
         name = tidy(cell) or f"column {j}"
         while key(name) in names:
-            name += " (again)"
+            name += AGAIN
         names[key(name)] = name
     return list(names.values())

@@ -8,13 +8,12 @@ from difflib import get_close_matches
 
 from twinlearn import datasets
 from twinlearn.core.files import PathLike
-from twinlearn.tables.cells import categories, category, key, listed, number, position, quoted, tidy
-from twinlearn.tables.kinds import FEW, Column, read_column
-from twinlearn.tables.reading import SEPARATORS, Block, Format, Sheet, open_sheet
+from twinlearn.tables.cells import categories, category, key, listed, position, quoted, tidy
+from twinlearn.tables.kinds import Column, read_column
+from twinlearn.tables.labels import labelled_rows, read_classes
+from twinlearn.tables.reading import SEPARATORS, Format, open_sheet
 
 MAX_BYTES = 200 * 2**20
-MAX_CELLS = 20_000_000
-MAX_CLASSES = 100
 MIN_ROWS = 4
 
 
@@ -77,9 +76,9 @@ def read_table(
         if target is None:
             raise ValueError(f"Name the labels' column with --target: {listed(sheet.names, 20)}.")
         t = find_column(sheet.names, target)
-        dropped, kept = ({find_column(sheet.names, c) for c in given} for given in (drop, keep))
-        block = _labelled_rows(sheet, t)
-    classes, labels, notes = _classes(sheet.names[t], block.columns[t])
+        dropped, kept = (_find_features(sheet.names, given, t) for given in (drop, keep))
+        block = labelled_rows(sheet, t)
+    classes, labels, notes = read_classes(sheet.names[t], block.columns[t])
     columns = [
         Column(name, "dropped", []) if j in dropped else read_column(sheet, block, j, j in kept)
         for j, name in enumerate(sheet.names)
@@ -102,7 +101,7 @@ def find_column(names: Sequence[str], wanted: str | int) -> int:
     if text.isdecimal() and 1 <= int(text) <= len(names):
         return int(text) - 1
     if keys[:2] == ["column 1", "column 2"]:
-        hint = f"The file has no header, so give a number from 1 to {len(names)}."
+        hint = f"The file has no header, so give a number from 1 to {len(names)}, or --header."
     elif close := get_close_matches(text, keys, n=1):
         hint = f"Did you mean {quoted(names[keys.index(close[0])])}?"
     else:
@@ -110,67 +109,33 @@ def find_column(names: Sequence[str], wanted: str | int) -> int:
     raise ValueError(f"There is no column {quoted(str(wanted))}. {hint}")
 
 
+def _find_features(names: Sequence[str], wanted: Sequence[str | int], target: int) -> set[int]:
+    """The positions of some columns. An item that is no name may be several, as in "A,B"."""
+    found = set()
+    for item in wanted:
+        if isinstance(item, str) and position(names, item) is None:
+            found |= {find_column(names, part) for part in item.split(",") if part.strip()}
+        else:
+            found.add(find_column(names, item))
+    if target in found:
+        raise ValueError(f"{quoted(names[target])} is the target, so not for --drop or --keep.")
+    return found
+
+
 def _bundled(name: str, target: str | int | None, drop: Sequence[str | int]) -> Table:
     data = datasets.load(name)
     names = [*data.feature_names, data.target_name]
     if target is not None and names[find_column(names, target)] != data.target_name:
         raise ValueError(f"The target of {name} is {data.target_name!r}: leave out --target.")
-    dropped = {find_column(names, column) for column in drop}
+    dropped = _find_features(names, drop, len(names) - 1)
     columns = [
         Column(names[j], "dropped" if j in dropped else "number", list(values))
         if len(set(values)) > 1
         else Column(names[j], "constant", [])
         for j, values in enumerate(zip(*data.X))
     ]
-    classes, labels, _ = _classes(data.target_name, list(map(str, data.y)))
+    classes, labels, _ = read_classes(data.target_name, list(map(str, data.y)))
     return _checked(Table(name, "bundled", data.target_name, classes, labels, columns))
-
-
-def _labelled_rows(sheet: Sheet, t: int) -> Block:
-    blocks = sheet.blocks(MAX_CELLS)
-    if (block := next(blocks, None)) is None:
-        raise ValueError("The file has a header but no rows.")
-    if next(sheet.records, None):
-        raise ValueError(f"The file is over the limit of {MAX_CELLS:,} cells. Use a sample.")
-    labels, end = categories(block.columns[t]), len(block.lines)
-    while end and _is_footer(block, end - 1):
-        end -= 1
-    for i, line in enumerate(block.lines):
-        if i >= end or not labels[i]:
-            sheet.note("Skipped below the table" if i >= end else "Set aside with no label", line)
-    rows = [i for i in range(end) if labels[i]]
-    if len(rows) == len(labels):
-        return block
-    return Block([block.lines[i] for i in rows], [[c[i] for i in rows] for c in block.columns])
-
-
-def _is_footer(block: Block, i: int) -> bool:
-    """Whether a row is a total or a remark, whose first cell is like no other in its column."""
-    first, *rest = (key(column[i]) for column in block.columns)
-    remark = len(rest) > 1 and not any(rest)
-    total = first.rstrip(":") in ("total", "totals", "grand total", "sum", "average", "mean")
-    return (remark or total) and block.columns[0].count(block.columns[0][i]) == 1
-
-
-def _classes(target: str, texts: Sequence[str]) -> tuple[list[str], list[int], list[str]]:
-    """The classes in their commonest spellings, each row's class, and notes on them."""
-    spellings: dict[str, dict[str, None]] = {}
-    for text, _ in Counter(texts).most_common():
-        spellings.setdefault(category(text), {})[tidy(text)] = None
-    K, n = len(spellings), len(texts)
-    values = {k: x for k in spellings if (x := number(k.replace(",", "."))) is not None}
-    fractional = sum(not x.is_integer() for x in values.values())
-    if K > MAX_CLASSES or max(FEW, n / 2) < K or fractional > min(FEW / 2, n / 2):
-        looks = "a measurement" if 2 * len(values) > K else "an id or free text"
-        raise ValueError(
-            f"{quoted(target)} has {K:,} different values in {n:,} rows, so it looks like {looks}. "
-            f"Choose another --target, or group it into at most {MAX_CLASSES} classes."
-        )
-    order = sorted(spellings, key=lambda k: (k not in values, values.get(k, 0), k))
-    code = {k: i for i, k in enumerate(order)}
-    classes = [k if k in values else next(iter(spellings[k])) for k in order]
-    notes = [f"Read as one class: {listed(list(s))}." for s in spellings.values() if len(s) > 1]
-    return classes, [code[k] for k in categories(texts)], notes
 
 
 def _checked(table: Table) -> Table:
