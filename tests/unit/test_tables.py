@@ -271,3 +271,10 @@ def test_a_new_file_that_may_be_misread_is_reported(tmp_path, content, note):
 def test_a_lone_row_of_the_second_class_is_explained_by_name():
     result = tables.compare(make([0] * 9 + [1], x=[*map(float, range(10))]), models=["lda"])["lda"]
     assert result.error == "One fold has only class 'no' to train on. Add rows."
+
+
+def test_roc_auc_says_when_a_fold_cannot_be_ranked():
+    table = make([0] * 17 + [1] * 3, x=[*map(float, range(20))])
+    options = {"models": ["lda"], "metric": "roc_auc"}
+    assert "fewer --folds" in tables.compare(table, **options)["lda"].error
+    assert tables.compare(table, folds=3, **options)["lda"].score == 1

@@ -156,6 +156,8 @@ def _run_fold(result: Result, fold: Fold, K: int, metric: str, strict: bool) -> 
         train, test = fold.rows(recipe)
     if metric == "log_loss" and not hasattr(model, "predict_proba"):
         raise ValueError("It gives no probabilities, which log_loss needs.")
+    if metric == "roc_auc" and len(set(fold.y_test)) == 1:
+        raise ValueError("roc_auc needs two classes in every fold. Use fewer --folds.")
     start = perf_counter()
     model.fit(train, fold.y_train)
     predicted = model.predict(test)
