@@ -132,6 +132,7 @@ def test_a_rough_hessian_is_that_part_of_the_true_one(monkeypatch, part):
     for rows, reach in [(4000, 1e-9), (1000, 0.1)]:
         solve, lifetime = quasi_newton._rough_inverse(J, point, rows)
         assert_allclose(solve(g).ravel(), [0, 0, 0, *expected], atol=reach * abs(expected).max())
+        assert not solve(np.ones(g.shape))[0].any()  # The pivot stays where it is.
         assert 1 < lifetime < (100 if part == "diagonal" else 2)
         assert part != "diagonal" or lifetime >= quasi_newton.MEMORY
 
@@ -263,3 +264,14 @@ def test_the_slope_passes_over_a_column_of_zeros(twin, intercept, expected):
     columns = twin.preprocessing.moments([[0.0, -1.0], [0.0, 7.0]])  # Mean 3, deviation 4.
     g = [0.1, 0.0, 2.3] if twin is twinlearn else np.array([[0.1, 0.0, 2.3]])
     assert twin.descent.slope(g, columns, 2, intercept) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("noise", [1e-7, 1e-8])
+def test_newton_stops_once_rounding_in_the_gradient_stalls_it(monkeypatch, noise):
+    rng, exact = np.random.default_rng(0), quasi_newton.Objective.gradient
+    monkeypatch.setattr(
+        quasi_newton.Objective, "gradient", lambda J, p: exact(J, p) + rng.normal(size=4) * noise
+    )
+    *steps, (_, done) = quasi_newton.newton(objective(60, 3, 2), np.zeros((1, 4)), 0, 99)
+    assert done
+    assert len(steps) > 12

@@ -89,3 +89,10 @@ def test_work_is_shared_evenly_among_threads(total, largest, threads, sizes):
         return part.stop - part.start, threading.current_thread() is threading.main_thread()
 
     assert forest._in_parts(work, total, largest, threads) == [(n, threads < 2) for n in sizes]
+
+
+def test_the_perceptron_looks_closely_only_at_rows_near_its_boundary(monkeypatch):
+    calls = spy(monkeypatch, fast.perceptron, "predict")
+    with pytest.warns(fast.ConvergenceWarning):
+        fast.Perceptron(epochs=3).fit(*blobs(100, 3, 2))
+    assert len(calls) == 1  # The first row, when every weight is 0.

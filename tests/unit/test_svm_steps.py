@@ -4,6 +4,8 @@ The search checks the KKT conditions itself, so a wrong step only makes it slowe
 fits cannot see that.
 """
 
+from importlib import import_module
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -11,6 +13,7 @@ from numpy.testing import assert_allclose
 import twinlearn
 from tests.unit.test_svm import overlapping
 from tests.unit.test_svm_solvers import PATHS
+from twinlearn import smo
 from twinlearn_fast import box_steps, gram, interior_point, lockstep, working_sets
 from twinlearn_fast.dual import Dual
 
@@ -141,3 +144,56 @@ def test_each_store_of_kernel_values_gives_the_references(monkeypatch, name, lim
     assert store.rows.reach() == pytest.approx(K.diagonal().max())
     if name == "rbf":
         assert_allclose(gram.rough_sums(store.rows, X[:, 0], store.columns), K @ X[:, 0], atol=1e-4)
+
+
+def test_a_decision_weighs_every_support_vector(twin):
+    rows, kernel = [[1.0], [2.0], [5.0], [7.0]], twin.kernels.linear_kernel
+    found = twin.kernels.kernel_decision(
+        [3.0], [2.5, 4, 1.5, 0], rows, [-1, 1, -1, 1], 0.25, kernel
+    )
+    assert found == 3 * (-2.5 + 8 - 7.5) + 0.25
+
+
+@pytest.mark.parametrize(("W", "bound"), [(8, 0.25), (0.125, 2), (0, np.inf), (-0.5, np.inf)])
+def test_the_bound_on_a_hard_margin(twin, W, bound):
+    assert twin.svm.margin_bound(W) == bound
+
+
+def test_a_balanced_direction_rises_and_falls_by_one():
+    assert smo.balanced({0: 1.0, 1: 3.0, 2: 0.0, 3: -8.0}) == {0: 0.25, 1: 0.75, 3: -1.0}
+    assert smo.balanced({0: 1.0, 1: 0.0}) == {}
+
+
+def penalties_tried(twin, budget, tol=1e-9):
+    tried = []
+
+    def slack_at(C):
+        tried.append(C)
+        return 40 / (1 + C)
+
+    module = import_module(f"{twin.__name__}.budget")
+    assert module.matching_penalty(slack_at, budget, 40, 4.0, tol) == tried[-1]
+    return tried
+
+
+@pytest.mark.parametrize(("budget", "bracket"), [(0.5, [2.5, 25, 250]), (39.5, [0.025, 0.0025])])
+def test_the_search_for_a_budget_strides_by_tens_and_then_closes_in(twin, budget, bracket):
+    tried = penalties_tried(twin, budget)
+    assert_allclose(tried[: len(bracket) + 1], [0.25, *bracket])
+    assert tried[-1] == pytest.approx(40 / budget - 1, rel=1e-6)
+    assert_allclose(tried, penalties_tried(twinlearn, budget), rtol=1e-9)
+    assert len(tried) < 15
+
+
+@pytest.mark.parametrize(("budget", "close"), [(0.15, 1), (32.5, 32.5)])
+def test_a_budget_is_met_to_within_tol_of_itself_or_of_one(twin, budget, close):
+    stride, C = (4, 250) if budget < 1 else (1, 0.25)
+    miss = abs(40 / (1 + C) - budget) / close
+    assert len(penalties_tried(twin, budget, 1.01 * miss)) == stride
+    assert len(penalties_tried(twin, budget, 0.99 * miss)) > stride
+
+
+def test_the_search_for_a_budget_gives_up_at_the_largest_penalty(twin):
+    assert penalties_tried(twin, 40 / 2e7, tol=1e-15)[-1] == pytest.approx(2e7, rel=1e-6)
+    with pytest.raises(ValueError, match="budget"):
+        penalties_tried(twin, 40 / 3e7, tol=1e-15)

@@ -1,0 +1,98 @@
+"""Inputs that sit exactly on a limit, or just either side of one."""
+
+from contextlib import nullcontext
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import twinlearn
+from tests.differential.table.linear import X, Y
+from twinlearn import DivergenceError, SeparationWarning, descent
+from twinlearn.core.specs.linear import RUNAWAY
+from twinlearn.core.types import TIE
+from twinlearn_fast import gram, neighbor_order, small_trees
+
+
+@pytest.mark.parametrize("seed", [-1, 2**64 + 5, -(2**70)])
+def test_a_seed_counts_modulo_two_to_the_64(twin, seed):
+    assert twin.randomness.draw(seed, 3) == twinlearn.randomness.draw(seed % 2**64, 3)
+
+
+def test_a_column_is_too_wide_once_its_length_overflows(twin):
+    found = twin.preprocessing.moments([[0.0], [1.2e308], [-1.2e308]])
+    assert_allclose(found.deviation, 1.2e308 * (2 / 3) ** 0.5)
+    with pytest.raises(ValueError, match="Column 0 of X spans too wide a range"):
+        twin.preprocessing.moments([[0.0], [1.3e308], [-1.3e308]])
+
+
+@pytest.mark.parametrize("name", ["GaussianNB", "LinearDiscriminantAnalysis"])
+@pytest.mark.parametrize("unit", [1e-170, 1e-41, 1e41, 1e170])
+def test_one_extreme_column_among_ordinary_ones(twin, name, unit):
+    model, rows = getattr(twin, name), np.multiply(X, [1, unit, 1])
+    assert_allclose(model().fit(rows, Y).predict_proba(rows), model().fit(X, Y).predict_proba(X))
+
+
+@pytest.mark.parametrize("small_rows", [0, 99])
+@pytest.mark.parametrize(("least", "nodes"), [(4, 3), (5, 1), (6, 1), (10**30, 1)])
+def test_a_root_needs_min_samples_split_rows(monkeypatch, twin, small_rows, least, nodes):
+    monkeypatch.setattr(small_trees, "SMALL_ROWS", small_rows)
+    model = twin.DecisionTreeClassifier(min_samples_split=least)
+    assert len(model.fit([[1], [2], [3], [4]], [0, 0, 1, 1]).tree_.feature) == nodes
+
+
+@pytest.mark.parametrize("form", ["softmax", "pivot", "independent"])
+@pytest.mark.parametrize("pivot", [0, 1])
+def test_two_classes_are_one_model_in_every_form(twin, form, pivot):
+    model = twin.LogisticRegression(C=1, form=form, pivot=pivot).fit(X, Y)
+    assert_allclose(model.coef_, twin.LogisticRegression(C=1).fit(X, Y).coef_)
+
+
+def test_partial_fit_reports_no_separation_and_drops_nothing(twin):
+    model = twin.LogisticRegression().partial_fit([[0], [1]], [0, 1], classes=[0, 1])
+    assert (model.separated_, list(model.dropped_)) == (False, [])
+
+
+def test_without_an_intercept_a_constant_column_has_the_unit_penalty(twin):
+    rows, y = [[-1, 3], [-1, 3], [1, 3], [1, 3], [-1, 3], [1, 3]], [0, 0, 1, 1, 1, 1]
+    with pytest.warns(SeparationWarning):
+        model = twin.LogisticRegression(fit_intercept=False).fit(rows, y)
+    expected = twin.LogisticRegression(fit_intercept=False, C=1).fit(rows, y)
+    assert_allclose(model.coef_, expected.coef_, rtol=1e-6)
+
+
+@pytest.mark.parametrize(("rise", "t"), [(0.9, 1), (1.1, 0.5)])
+def test_near_the_optimum_a_step_may_raise_the_cost_by_its_rounding(rise, t):
+    J = descent.Objective(lambda w: 5 * (1 + rise * descent.NEAR * w[0]), None, None)
+    assert descent.step_length(J, [0.0], [1.0], 4 * descent.NEAR) == t
+
+
+@pytest.mark.parametrize("d", [1, 30])
+def test_no_close_pair_is_screened_out_by_rounding_far_from_the_centre(d):
+    rows = np.random.default_rng(0).uniform(1, 2, (40, d)) * 1e10
+    prepared = gram.Rows.of(rows, gram.Kernel("rbf", np.zeros(d), 1.0, 1, 0.0, None))
+    assert np.array_equal(gram.block(prepared, prepared.mirrored()), np.eye(40))
+
+
+def test_each_query_is_ordered_once_among_those_with_about_as_many_candidates():
+    counts = np.random.default_rng(0).integers(2, 400, 500)
+    parts = neighbor_order._similar(counts, 2)
+    assert sorted(np.concatenate(parts)) == list(range(500))
+    assert all(counts[part].max() <= 3 * counts[part].min() for part in parts)
+
+
+@pytest.mark.parametrize(("gap", "doubtful"), [(0.5, True), (-0.5, True), (2, False), (-2, False)])
+def test_a_step_is_doubtful_only_within_rounding_of_the_tolerance(gap, doubtful):
+    D = np.array([[(1 + TIE) * (1 + gap * 1e-14), 1.0, 2.0]])
+    taken, found = neighbor_order.take_in_turn(D, 1, error=1e-14)
+    assert (taken[0, 0], found[0]) == (gap > 0, doubtful)
+
+
+@pytest.mark.parametrize(("growth", "diverges"), [(0.9, False), (1.1, True)])
+@pytest.mark.filterwarnings("ignore::twinlearn.ConvergenceWarning")
+def test_stochastic_adaline_diverges_at_a_multiple_of_its_first_cost(twin, growth, diverges):
+    """The two rows pull at right angles, so each visit multiplies a row's cost by (1 − 2η)²."""
+    model = twin.Adaline(solver="stochastic", epochs=1, eta=(1 + (growth * RUNAWAY) ** 0.25) / 2)
+    with pytest.raises(DivergenceError) if diverges else nullcontext():
+        model.fit([[-1], [1]] * 2, [0, 1] * 2)
+        assert_allclose(model.history_, [2 * growth * RUNAWAY])
