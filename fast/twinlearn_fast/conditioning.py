@@ -36,9 +36,9 @@ def spread_rows(n: int, size: int) -> Ints:
     return np.sort(np.arange(size) * 0.6180339887498949 % 1 * n).astype(np.intp)
 
 
-def find_frame(X: Floats, intercept: bool) -> Frame:
+def find_frame(X: Floats, intercept: bool, *, whole: bool = False) -> Frame:
     """Eq. 2.15, each column's median and usual distance from it. One wild value moves neither."""
-    sample = X[spread_rows(len(X), FRAME_ROWS)]
+    sample = X if whole else X[spread_rows(len(X), FRAME_ROWS)]
     centre = np.sort(sample, axis=0)[(len(sample) - 1) // 2] * intercept
     with np.errstate(over="ignore"):
         scale = _usual_distance(sample - centre)

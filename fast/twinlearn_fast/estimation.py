@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from twinlearn.core.specs.inference import no_maximum
 from twinlearn.core.specs.linear import RUNAWAY, check_descent
+from twinlearn.core.specs.logistic import LEAST_STRENGTH
 from twinlearn_fast import quasi_newton, separation
 from twinlearn_fast.arrays import Bools, Floats, Ints, floats
 from twinlearn_fast.conditioning import Design, Frame, dependent_columns, find_frame
@@ -110,7 +111,8 @@ def _gets_every_row_right(J: Objective) -> bool:
 def newton_fit(problem: Problem, frame: Frame, root: Floats, tol: float, max_iter: int) -> Fit:
     """Alg. 2.3 in the coordinates of Eq. 2.15, with λⱼ = rootⱼ². The weights are for x − centre."""
     frame = Frame(frame.centre, np.maximum(frame.scale, root))  # λⱼ / scaleⱼ² cannot overflow.
-    J = objective(problem, Design(problem.X, frame), (root / frame.scale) ** 2)
+    lam = np.maximum((root / frame.scale) ** 2, LEAST_STRENGTH)
+    J = objective(problem, Design(problem.X, frame), lam)
     return _minimise(J, frame, tol, max_iter)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from twinlearn.core.class_weight import class_weights
 from twinlearn.core.specs.inference import Summary
 from twinlearn.core.specs.linear import check_descent, check_magnitude, total_history
-from twinlearn.core.specs.logistic import LogisticSpec
+from twinlearn.core.specs.logistic import LEAST_STRENGTH, LogisticSpec
 from twinlearn.core.types import Data, Vector
 from twinlearn_fast import estimation, inference
 from twinlearn_fast.arrays import Floats, Ints, floats
@@ -79,6 +79,9 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
             self.separated_ = True
             sigma = moments(X).deviation
             root = np.where(sigma, sigma, 1.0)  # C = 1 on z-scores.
+        elif root[0] < 1e3 * math.sqrt(LEAST_STRENGTH) * frame.scale.max():
+            # The least penalty depends on the frame, so this one has to be the reference's.
+            frame = find_frame(X, self.fit_intercept, whole=True)
         return [estimation.newton_fit(p, frame, root, *limits) for p in problems], frame.centre
 
     def _descend(self, X: Floats, problems: list[Problem]) -> list[Fit]:

@@ -23,8 +23,11 @@ MOST_BLOCK = 600  # The most columns for which it has more than its diagonal.
 HESSIAN_ROWS = 40  # Rows a column in the rough Hessian's sample.
 START_ROWS = 100  # Rows a weight in the sample that gives the starting point.
 CHEAP = 3e6  # A Hessian that takes fewer multiplications than this is formed at every step.
+FADED = 1e-4  # Curvature falls with the cost, so at this share of its cost a Hessian is stale.
+MOST_GROWTH = 10.0  # No first trial moves a weight by more than this times (1 + the largest).
 MEMORY = 20
 DAMPING = 1e-15
+NEARLY_SINGULAR = 1e8  # An inverse this large, found by elimination, may point uphill.
 
 
 class Point(NamedTuple):
@@ -77,6 +80,7 @@ def newton(J: Objective, W: Floats, tol: float, max_iter: int) -> Iterator[tuple
     memory: deque[tuple[Floats, Floats, float]] = deque(maxlen=MEMORY)
     rows, age, lowest, stalled = HESSIAN_ROWS * J.design.width, 0, math.inf, 0
     solve, lifetime = _rough_inverse(J, point, rows)
+    formed_at = point.cost
     for _ in range(max_iter):
         step = -_corrected(solve, memory, g)
         decrement = -float(np.vdot(g, step))  # Twice the gain that the step promises.
@@ -84,6 +88,8 @@ def newton(J: Objective, W: Floats, tol: float, max_iter: int) -> Iterator[tuple
         lowest, stalled = (decrement, 0) if decrement < lowest else (lowest, stalled + 1)
         in_the_noise = stalled > 10 and lowest < 1e-14 * point.cost
         if decrement <= max(tol**2, 1e-28) * point.cost or in_the_noise:
+            if np.vdot(step, step) > 1:  # No line search checks this step, so it must be short.
+                step[:] = 0
             yield point._replace(W=point.W + step, cost=point.cost - decrement / 2), True
             return
         previous, point = point, _line_search(J, point, step, decrement)
@@ -92,9 +98,9 @@ def newton(J: Objective, W: Floats, tol: float, max_iter: int) -> Iterator[tuple
             return
         previous_g, g = g, J.gradient(point)
         age += 1
-        if lifetime == 0 or (age >= lifetime and slow):
+        if lifetime == 0 or (age >= lifetime and slow) or point.cost < FADED * formed_at:
             solve, lifetime = _rough_inverse(J, point, rows)
-            rows, age = min(2 * rows, J.design.n), 0
+            rows, age, formed_at = min(2 * rows, J.design.n), 0, point.cost
             memory.clear()
         else:
             moved, turned = point.W - previous.W, g - previous_g
@@ -124,7 +130,9 @@ def _line_search(J: Objective, point: Point, step: Floats, decrement: float) -> 
     """A lower point along the step, where the slope has flattened. No trial reads X again."""
     change = J.design.scores(step)
     weighted, pull = J.loss.weighted(change), J.lam * step
-    best, t = point, 1.0
+    # Where the cost is flat a step can be enormous, and Z would lose its digits on the way back.
+    longest = MOST_GROWTH * (1 + float(abs(point.W).max()))
+    best, t = point, longest / max(longest, float(abs(step).max()))
     low, low_slope, high, high_slope = 0.0, -1.0, math.inf, math.inf
     for trial in range(100):
         new = J.at(point.W + t * step, point.Z + (change if t == 1 else t * change))
@@ -187,7 +195,11 @@ def _damped_inverses(H: Floats, lam: Floats, free: Bools, J: Objective) -> Float
     units = units[:, :, None] * units[:, None, :]
     H *= units
     diagonal[:] = 1 + DAMPING * size
-    return floats(np.linalg.inv(H) * units)
+    inverses = np.linalg.inv(H)
+    if abs(inverses).max() > NEARLY_SINGULAR:
+        values, V = np.linalg.eigh(H)
+        inverses = V / np.maximum(values, DAMPING * size)[:, None] @ V.mT
+    return floats(inverses * units)
 
 
 def _summing_to_zero(J: Objective, solve: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:

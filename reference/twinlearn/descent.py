@@ -12,7 +12,8 @@ from twinlearn.randomness import draw, permutation
 from twinlearn.ties import settle
 
 ROUNDING = 1e-13  # Under this share of the cost, a decrement that stops falling is rounding error.
-NEAR = 1e-8  # A Newton step that promises under this share of the cost is safe to take whole.
+NEAR = 1e-8  # A gain under this share of the cost may be lost in rounding, so none is demanded.
+DAMPING = 1e-15  # For each weight, on H's diagonal: rounding alone must not make H singular.
 
 
 class Objective(NamedTuple):
@@ -86,14 +87,16 @@ def newton(J: Objective, w: Vector, free: list[int], tol: float) -> Iterator[tup
     done, previous = False, inf
     while not done:
         cost, g, H = J.cost(w), J.gradient(w), J.hessian(w)
+        for a in free:
+            H[a][a] *= 1 + DAMPING * len(free)
         moves = solve([[H[a][b] for b in free] for a in free], [-g[a] for a in free])
         step = [0.0] * len(w)
         for a, move in zip(free, moves):
             step[a] = move
         decrement = -dot(g, step)  # Twice the gain that the step promises.
-        t = 1.0 if decrement <= NEAR * cost else step_length(J, w, step, decrement)
+        t = step_length(J, w, step, decrement)
         w = add_scaled(w, t, step)
-        stuck = t == 0 or previous <= decrement <= ROUNDING * cost
+        stuck = t == 0 or 0.9 * previous <= decrement <= ROUNDING * cost
         done, previous = decrement <= tol**2 * cost or stuck, decrement
         yield w, done
 
@@ -101,7 +104,8 @@ def newton(J: Objective, w: Vector, free: list[int], tol: float) -> Iterator[tup
 def step_length(J: Objective, w: Vector, step: Vector, decrement: float) -> float:
     """Alg. 2.3, backtracking: halve the step until it gains a fair share of what it promised."""
     cost = J.cost(w)
+    blur = NEAR * cost if decrement <= NEAR * cost else 0.0
     for t in (0.5**halvings for halvings in range(200)):
-        if J.cost(add_scaled(w, t, step)) < cost - 1e-4 * t * decrement:
+        if J.cost(add_scaled(w, t, step)) < cost - 1e-4 * t * decrement + blur:
             return t
     return 0.0

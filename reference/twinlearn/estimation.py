@@ -13,6 +13,7 @@ from twinlearn import logistic, multinomial
 from twinlearn.conditioning import Frame, dependent_columns, find_frame, to_frame
 from twinlearn.core.specs.inference import no_maximum
 from twinlearn.core.specs.linear import RUNAWAY, check_descent
+from twinlearn.core.specs.logistic import LEAST_STRENGTH
 from twinlearn.core.types import Matrix, Vector
 from twinlearn.descent import Objective, newton, slope, stochastic_descent
 from twinlearn.linalg import dot
@@ -122,7 +123,7 @@ def newton_fit(
     """Alg. 2.3 in the coordinates of Eq. 2.15, with λⱼ = rootⱼ². The weights are for x − centre."""
     scale = list(map(max, frame.scale, root))  # So that λⱼ / scaleⱼ² cannot overflow.
     problem = problem._replace(X=to_frame(problem.X, Frame(frame.centre, scale)))
-    lam = problem.per_weight([(r / s) ** 2 for r, s in zip(root, scale)])
+    lam = problem.per_weight([r and max((r / s) ** 2, LEAST_STRENGTH) for r, s in zip(root, scale)])
     J, w = penalised(objective(problem), lam), problem.zeros()
     free = [a for a in range(len(w)) if problem.moves(a) and a % problem.width - 1 not in dropped]
     if problem.pivot is None and problem.intercept:
