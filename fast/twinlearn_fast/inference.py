@@ -109,7 +109,7 @@ def _deviance_test(fall: float, df: int) -> ChiSquared:
 
 def chi_squared_tail(x: float, df: int) -> float:
     """Eq. 5.6, P(χ² > x), by the finite sum that a whole number of degrees of freedom allows."""
-    if x <= 0:
+    if x / 2 <= 0:
         return 1.0
     h, powers = x / 2, np.arange(df // 2) + df % 2 / 2
     terms = np.exp(powers * math.log(h) - h - floats([math.lgamma(a + 1) for a in powers]))
@@ -152,6 +152,7 @@ def box_tidwell(X: Data, y: Data) -> list[ChiSquared | None]:
             return None
         u = (column - column.mean()) / column.mean()
         bend = (1 + u) * np.log1p(np.where(u > -1, u, 0)) - u  # x ln x, less its tangent.
+        bend = np.where(abs(u) < 1e-4, u * u * (1 / 2 - u / 6 + u * u / 12), bend)  # Its series.
         curved = fit(np.column_stack([rows, bend]))
         if curved is None or curved.dropped != straight.dropped:
             return None

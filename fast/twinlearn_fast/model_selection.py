@@ -11,7 +11,7 @@ from twinlearn.core.search import GridSearch
 from twinlearn.core.types import Data, Label
 from twinlearn.core.validation import Folds, Validation
 from twinlearn_fast import metrics
-from twinlearn_fast.arrays import Floats, Ints, Labels, as_labels, encode, floats
+from twinlearn_fast.arrays import Floats, Ints, Labels, as_labels, as_matrix, encode, floats
 from twinlearn_fast.significance import corrected_t_test, student_tail
 from twinlearn_fast.splitting import (
     KFold,
@@ -60,6 +60,7 @@ class _Validation(Validation):
 
     metrics: ClassVar[ModuleType] = metrics
     stratified: ClassVar[type[StratifiedKFold]] = StratifiedKFold
+    as_rows = staticmethod(as_matrix)
     as_labels = staticmethod(as_labels)
     hold = staticmethod(held)
     take = staticmethod(take)

@@ -183,9 +183,11 @@ class BernoulliNB(BernoulliNBSpec, BayesClassifier):
     def _fit_classes(self, X: Floats, y: Ints) -> None:
         n = self.class_count_[:, None]
         self.feature_count_ = class_sums(X, y, self.class_count_, _presence)
-        log_total = np.log(n + 2.0 * self.alpha)
-        self.feature_log_prob_ = np.log(self.feature_count_ + self.alpha) - log_total
-        self._log_absent = np.log(n - self.feature_count_ + self.alpha) - log_total
+        present, absent = self.feature_count_ + self.alpha, n - self.feature_count_ + self.alpha
+        top = np.maximum(present, absent)
+        log_top, excess = np.log(top), np.log1p(np.minimum(present, absent) / top)  # Eq. 11.6
+        self.feature_log_prob_ = np.log(present) - log_top - excess
+        self._log_absent = np.log(absent) - log_top - excess
 
     @derived
     def _lines(self) -> tuple[Floats, Floats]:

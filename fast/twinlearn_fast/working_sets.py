@@ -116,7 +116,7 @@ class Search:
         while True:
             rise = np.where(dual.beta < dual.high, dual.r, -np.inf)
             fall = np.where(dual.beta > dual.low, dual.r, np.inf)
-            least, most = float(rise.max()), float(fall.min())
+            least, most = float(rise.max(initial=-np.inf)), float(fall.min(initial=np.inf))
             if self._is_over(dual, least - most, goal):
                 return
             rows, b = self._working_set(dual, rise, fall, (least + most) / 2)

@@ -132,9 +132,9 @@ def chi_squared_tail(x: float, df: int) -> float:
     >>> round(chi_squared_tail(3.841, 1), 4), round(chi_squared_tail(5.991, 2), 4)
     (0.05, 0.05)
     """
-    if x <= 0:
-        return 1.0
     h = x / 2
+    if h <= 0:
+        return 1.0
     powers = [df / 2 - k for k in range(1, df // 2 + 1)]
     terms = sum(exp(a * log(h) - h - lgamma(a + 1)) for a in powers)
     return min(1.0, terms + (erfc(sqrt(h)) if df % 2 else 0))
@@ -167,8 +167,13 @@ def bend(column: Vector) -> Vector:
     [1.0, 0.0, 0.386]
     """
     m = sum(column) / len(column)
-    u = [(x - m) / m for x in column]
-    return [(1 + u_i) * log1p(u_i) - u_i if u_i > -1 else 1.0 for u_i in u]
+
+    def height(u: float) -> float:
+        if abs(u) < 1e-4:  # The formula's two terms cancel here, so use its series.
+            return u**2 / 2 - u**3 / 6 + u**4 / 12
+        return (1 + u) * log1p(u) - u if u > -1 else 1.0
+
+    return [height((x - m) / m) for x in column]
 
 
 def box_tidwell(X: Data, y: Data) -> list[ChiSquared | None]:

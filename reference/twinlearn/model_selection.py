@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from twinlearn import metrics
 from twinlearn.core.checks import plain
-from twinlearn.core.inputs import as_labels
+from twinlearn.core.inputs import as_labels, as_rows
 from twinlearn.core.scoring import Scoring
 from twinlearn.core.search import GridSearch
 from twinlearn.core.types import Data, Label, Vector
@@ -52,6 +52,7 @@ class _Validation(Validation):
 
     metrics: ClassVar[ModuleType] = metrics
     stratified: ClassVar[type[StratifiedKFold]] = StratifiedKFold
+    as_rows = staticmethod(as_rows)
     as_labels = staticmethod(as_labels)
     hold = staticmethod(held)
     take = staticmethod(take)

@@ -24,6 +24,11 @@ class Validation(ABC):
 
     @staticmethod
     @abstractmethod
+    def as_rows(X: Data) -> Any:
+        """X, checked, as this twin holds rows."""
+
+    @staticmethod
+    @abstractmethod
     def as_labels(y: Data, name: str) -> Any:
         """y, checked, as this twin holds labels."""
 
@@ -53,7 +58,7 @@ class Validation(ABC):
         first = estimator[0] if isinstance(estimator, Pipeline) else estimator
         if isinstance(first, Model):
             # Checked whole, so that an error gives the row's place in X and not in some fold.
-            rows = first._as_rows(X)[0]
+            rows = self.as_rows(X)
             X = X if column_names(X) else rows
         self.X, self.y, self.cv = self.hold(X), self.as_labels(y, "y"), cv
         check_same_length(X=len(self.X), y=len(self.y))
