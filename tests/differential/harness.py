@@ -69,7 +69,7 @@ def magnitude(value):
 def difference(a, b, tolerance, floor=0.0, where="", scale=None):
     """The largest difference, relative to each output's scale. Fails past the tolerance."""
     if isinstance(a, dict) and isinstance(b, dict):
-        assert a.keys() == b.keys(), f"{where}: reference {a}, fast {b}"
+        assert a.keys() == b.keys(), f"{where}: {a.get('error', b.get('error'))}\n{a}\n{b}"
         pairs = [(a[key], b[key], f"{where}.{key}") for key in a]
         return max((difference(x, y, tolerance, floor, at) for x, y, at in pairs), default=0.0)
     scale = scale or max(magnitude(a), magnitude(b), floor)
@@ -93,22 +93,33 @@ def compare(call, tolerance=CLOSED_FORM):
     return reference, difference(reference, fast, tolerance)
 
 
+def model_outputs(model, queries, attributes=(), extra=None):
+    """Everything that a fitted model says about the queries, and the named attributes."""
+    found = {m: getattr(model, m)(queries) for m in METHODS if hasattr(model, m)}
+    if hasattr(model, "predict"):
+        found |= {"classes_": model.classes_, "predict": model.predict(queries)}
+    if hasattr(model, "threshold"):
+        found["cut"] = math.log(model.threshold / (1 - model.threshold))
+    found |= {attribute: getattr(model, attribute) for attribute in attributes}
+    return found | ({"extra": extra(model, queries)} if extra else {})
+
+
+def model_difference(reference, fast, tolerance):
+    """The difference between two outcomes of `model_outputs`."""
+    if tolerance == OPTIMISED and "value" in reference and "value" in fast:
+        _excuse_close_calls(reference["value"], fast["value"])
+    # Probabilities and optimised decision values have a natural scale of 1.
+    return difference(reference, fast, tolerance, floor=float(tolerance == OPTIMISED))
+
+
 def compare_models(name, params, X, y, queries, tolerance, attributes=(), extra=None):
     """Fit in both twins and compare all outputs. Returns the outcome and the difference."""
 
     def outputs(twin):
-        model = find(twin, name)(**params).fit(X, y)
-        found = {m: getattr(model, m)(queries) for m in METHODS if hasattr(model, m)}
-        if hasattr(model, "predict"):
-            found |= {"classes_": model.classes_, "predict": model.predict(queries)}
-        found |= {attribute: getattr(model, attribute) for attribute in attributes}
-        return found | ({"extra": extra(model, queries)} if extra else {})
+        return model_outputs(find(twin, name)(**params).fit(X, y), queries, attributes, extra)
 
     reference, fast = (outcome(outputs, twin) for twin in TWINS)
-    if tolerance == OPTIMISED and "value" in reference and "value" in fast:
-        _excuse_close_calls(reference["value"], fast["value"])
-    # Probabilities and optimised decision values have a natural scale of 1.
-    return reference, difference(reference, fast, tolerance, floor=float(tolerance == OPTIMISED))
+    return reference, model_difference(reference, fast, tolerance)
 
 
 def _excuse_close_calls(reference, fast):
@@ -118,7 +129,7 @@ def _excuse_close_calls(reference, fast):
     reach = OPTIMISED * max(magnitude(scores), 1.0)
     for i, row in enumerate(scores):
         if pairwise or not isinstance(row, list):
-            close = np.abs(row).min() <= reach
+            close = np.abs(np.subtract(row, reference.get("cut", 0))).min() <= reach
         else:
             close = np.diff(sorted(row))[-1] <= 2 * reach
         if close:

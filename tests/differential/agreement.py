@@ -1,0 +1,39 @@
+"""The table that ends a test run: how many cases the twins were compared on, and how closely.
+
+A test adds to it with `record_property`, which pytest-xdist carries back from its workers:
+"agreement" is (name, cases, largest difference), and "limit" is (name, limit, cases).
+"""
+
+from collections import Counter, defaultdict
+
+from twinlearn.core.catalogue import MODELS
+
+MODULES = {"metrics": "Metrics", "model_selection": "Model selection", "inference": "Inference"}
+OTHERS = "Other equations"
+
+
+def heading(name):
+    """The line for "tree.DecisionTreeClassifier" or "metrics.f1"."""
+    module, _, last = name.rpartition(".")
+    return last if last in MODELS else MODULES.get(module, OTHERS)
+
+
+def table(properties):
+    """The lines of the table, or none if nothing was compared."""
+    cases, gaps, limits = Counter(), defaultdict(float), defaultdict(Counter)
+    for key, value in properties:
+        if key == "agreement":
+            name, count, gap = value
+            for line in (heading(name), "Total"):
+                cases[line] += count
+                gaps[line] = max(gaps[line], gap)
+        elif key == "limit":
+            name, limit, count = value
+            limits[heading(name)][limit] += count
+    if not cases:
+        return []
+    lines = [f"{'':30}{'Cases':>8}  Largest difference  Cases at a limit of float64"]
+    for line in filter(cases.get, [*MODELS, *MODULES.values(), OTHERS, "Total"]):
+        met = ", ".join(f"{limit} {count:,}" for limit, count in sorted(limits[line].items()))
+        lines.append(f"{line:30}{cases[line]:8,}  {gaps[line]:18.1e}  {met}".rstrip())
+    return lines
