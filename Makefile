@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # The tests run as one process a core, so BLAS threads would only get in each other's way.
 PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --dist worksteal
 
-.PHONY: help demo test lint bench docs links figures
+.PHONY: help demo test test-deep mutate lint bench docs links figures
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' Makefile
@@ -14,6 +14,12 @@ demo: $(VENV)/.fast ## Compare every model on the wine data, in both twins
 
 test: lint ## Run ruff, mypy, the tests and the doctests
 	$(PYTEST) $(ARGS)
+
+test-deep: $(VENV)/.dev ## Compare the twins on over 100,000 generated inputs
+	$(PYTEST) tests/differential --deep $(ARGS)
+
+mutate: $(VENV)/.mutate ## Plant bugs in the mathematics, and count those that the tests catch
+	$(BIN)/python -m tests.mutation $(ARGS)
 
 lint: $(VENV)/.dev ## Run ruff and mypy only
 	$(BIN)/ruff check .
@@ -41,6 +47,10 @@ $(VENV)/.fast: pyproject.toml
 
 $(VENV)/.docs: $(VENV)/.fast
 	$(BIN)/python -m pip install -q --group docs
+	@touch $@
+
+$(VENV)/.mutate: $(VENV)/.dev
+	$(BIN)/python -m pip install -q --group mutate
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.fast

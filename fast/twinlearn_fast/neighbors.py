@@ -91,8 +91,6 @@ class KNeighborsClassifier(KNeighborsSpec, Classifier):
     copies the rows: the first query that needs an index builds it, and later ones reuse it.
     """
 
-    _index: Index | None = None
-
     def _fit(self, X: Floats, y: Ints) -> None:
         check_count(self.n_neighbors, len(X))
         self._X, self._y = X.copy(), y
@@ -117,9 +115,9 @@ class KNeighborsClassifier(KNeighborsSpec, Classifier):
         return (distances, rows) if return_distance else rows
 
     def _search(self, X: Floats, k: int, own_rows: bool = False) -> Iterator[tuple[Floats, Ints]]:
-        index = self._index
+        index = self._derived.get("index")
         if index is None or (index.k, index.p) != (k + own_rows, self.p):
-            index = self._index = Index(self._X, k + own_rows, float(self.p))
+            index = self._derived["index"] = Index(self._X, k + own_rows, float(self.p))
         size = max(1, BATCH_VALUES // (X.shape[1] + k + len(self.classes_)))
         for start in range(0, len(X), size):
             distances, rows = index.search(X[start : start + size])

@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pytest
 from sklearn.base import clone, is_classifier
+from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -49,7 +50,7 @@ def test_their_grid_search_runs_our_models_in_two_processes(twin):
     pipeline = make_pipeline(twin.StandardScaler(), twin.LogisticRegression())
     grid = {"logisticregression__C": np.array([1e-4, 1.0])}
     search = GridSearchCV(pipeline, grid, scoring="neg_log_loss", n_jobs=2, error_score="raise")
-    assert search.fit(*SAMPLES["separable"][:2]).best_params_ == {"logisticregression__C": 1.0}
+    assert search.fit(*load_iris(return_X_y=True)).best_params_ == {"logisticregression__C": 1.0}
 
 
 def test_their_cross_validation_scores_our_pipeline(twin):
