@@ -45,7 +45,7 @@ def draw(root, args):
     if not mutants:
         raise RuntimeError(f"No mathematics has {args.only!r} in its path. Try --only tree,fast/.")
     sample = random.Random(args.seed).sample(mutants, min(args.sample, len(mutants)))
-    print(f"Trying {len(sample)} of {len(mutants):,} mutants in {len(paths)} modules.")
+    print(f"Trying {len(sample)} of {len(mutants):,} mutants. First, the tests with none.")
     return sorted(sample, key=lambda mutant: (mutant.path, mutant.line))
 
 
@@ -63,7 +63,7 @@ def run(root, args):
         if fate == trial.SURVIVED and mutant in equivalents:
             fate = "equivalent"
         elif fate == trial.SURVIVED:
-            print(mutant)
+            print(mutant, flush=True)
         fates[fate] += 1
     print("\n" + ", ".join(f"{count} {fate}" for fate, count in fates.most_common()) + ".")
     tried = len(sample) - fates["equivalent"]

@@ -79,6 +79,12 @@ def fork(function, *arguments):
         os._exit(status)
 
 
+def print_to(path):
+    file = os.open(path, os.O_WRONLY | os.O_CREAT)
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(file, stream.fileno())
+
+
 class Survey:
     """A pytest plugin that notes each test's cost, and the tests that call each function."""
 
@@ -119,9 +125,10 @@ class Survey:
 
 def survey(root):
     """Run the tests with no mutant. Raises RuntimeError unless they pass, and on the copy."""
-    found, notes = Survey(root), root / "survey.pickle"
+    found, notes, log = Survey(root), root / "survey.pickle", root / "survey.log"
 
     def run():
+        print_to(log)
         skipped = [f"--ignore-glob=tests/unit/test_{name}*" for name in NOT_MATHS.split()]
         status = pytest.main(
             [*OPTIONS, "--tb=short", *skipped, *TESTS, *maths_paths(root)], [found]
@@ -130,6 +137,7 @@ def survey(root):
         return status
 
     if os.waitpid(fork(run), 0)[1]:
+        print(log.read_text(encoding="utf-8"))
         raise RuntimeError("The tests fail with no bug planted. Fix them first.")
     found.seconds, found.callers, outside = pickle.loads(notes.read_bytes())
     if outside:
@@ -185,8 +193,7 @@ def allow(seconds):
 
 def face(mutant, plan):
     """Plant the bug in this process and run its tests. Returns an exit status."""
-    for stream in (sys.stdout, sys.stderr):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    print_to(os.devnull)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))

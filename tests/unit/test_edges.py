@@ -7,11 +7,15 @@ import pytest
 from numpy.testing import assert_allclose
 
 import twinlearn
+import twinlearn_fast
 from tests.differential.table.linear import X, Y
-from twinlearn import DivergenceError, SeparationWarning, descent
+from twinlearn import ConvergenceWarning, DivergenceError, SeparationWarning, descent
 from twinlearn.core.specs.linear import RUNAWAY
+from twinlearn.core.specs.svm import DUST
+from twinlearn.core.tree_record import Tree
 from twinlearn.core.types import TIE
-from twinlearn_fast import gram, neighbor_order, small_trees
+from twinlearn_fast import gram, levels, neighbor_order, small_trees
+from twinlearn_fast.dual import Dual
 
 
 @pytest.mark.parametrize("seed", [-1, 2**64 + 5, -(2**70)])
@@ -96,3 +100,54 @@ def test_stochastic_adaline_diverges_at_a_multiple_of_its_first_cost(twin, growt
     with pytest.raises(DivergenceError) if diverges else nullcontext():
         model.fit([[-1], [1]] * 2, [0, 1] * 2)
         assert_allclose(model.history_, [2 * growth * RUNAWAY])
+
+
+def test_the_first_best_may_be_a_whole_tolerance_behind(twin):
+    assert twin.ties.first_best([-1.0, 0.0, 0.0], 0) == 1
+    assert twin.ties.first_best([-2 * TIE, -TIE, 0.0], 1) == 1
+
+
+@pytest.mark.parametrize("size", [1, 2, 300, 1001, 1500, 2990])
+def test_a_large_hold_out_takes_the_references_rows(size):
+    y = np.random.default_rng(size).integers(0, 7, 3000).tolist()
+    expected = twinlearn.train_test_split(range(3000), y, test_size=size)[1]
+    assert twinlearn_fast.train_test_split(range(3000), y, test_size=size)[1].tolist() == expected
+
+
+@pytest.mark.parametrize(("share", "on_bound"), [(0.9, True), (1.1, False)])
+def test_a_coefficient_is_on_its_bound_within_dust_of_the_total(twin, share, on_bound):
+    beta = np.array([-3.0, 3.0, share * DUST * 6])  # Σα is 6, and the last row's residual is 0.5.
+    y, low, high = np.array([[-1.0, 1, 1], [-3, 0, 0], [0, 3, 3]])
+    b = twin.svm.best_intercept(beta, np.array([0.0, 0.9, 0.5]), low, high)
+    assert b == pytest.approx(0.7 if on_bound else 0.5)
+    kernel = gram.Kernel("linear", np.zeros(1), 1.0, 1, 0.0, None)
+    problem = Dual(gram.Rows.of(np.ones((3, 1)), kernel), y, np.full(3, 3.0))
+    problem.start_at(beta)
+    problem.sweep()
+    assert (problem.beta[2] == 0) == on_bound
+
+
+def test_descent_that_gains_at_first_and_ends_higher_has_diverged(twin):
+    """The small column's weight improves at once, and the large one's swings ever wider."""
+    rows = [[-1, 10], [-1, -10], [1, 10], [1, -10.01]]
+    with pytest.warns(ConvergenceWarning):
+        twin.LogisticRegression(solver="gd", eta=0.2, max_iter=1).fit(rows, [0, 0, 1, 1])
+    with pytest.raises(DivergenceError):
+        twin.LogisticRegression(solver="gd", eta=0.2, max_iter=5).fit(rows, [0, 0, 1, 1])
+
+
+def test_running_sums_of_c_log_c_lose_nothing_to_a_large_node():
+    data = levels.Ranked(np.zeros((50_000, 1)))
+    parts = data.c_log_c_parts
+    assert np.array_equal(parts.real + parts.imag, data.c_log_c)
+    total = np.cumsum([parts[-1], parts[3], -parts[-1]])[-1]
+    assert total.real + total.imag == pytest.approx(3 * np.log2(3), rel=1e-15, abs=0)
+
+
+def test_a_slight_gain_deep_in_a_large_tree_still_counts(twin):
+    """The gain is 5 × 10⁻¹¹, which is far above a tie."""
+    counts = [[100_000, 100_000], [50_000, 50_001], [50_000, 49_999]]
+    columns = [1, -1, -1], [2, -1, -1], [1, -2, -2], [0.5, -2, -2]
+    columns += [twinlearn.impurity.gini(c) for c in counts], [sum(c) for c in counts], counts
+    tree = Tree(*(columns if twin is twinlearn else map(np.array, columns)))
+    assert list(twin.tree.feature_importances(tree, 2)) == [0, 1]

@@ -275,3 +275,10 @@ def test_newton_stops_once_rounding_in_the_gradient_stalls_it(monkeypatch, noise
     *steps, (_, done) = quasi_newton.newton(objective(60, 3, 2), np.zeros((1, 4)), 0, 99)
     assert done
     assert len(steps) > 12
+
+
+def test_a_long_last_step_is_not_taken_on_trust():
+    J, W = objective(200, 3, 2), np.full((1, 4), 3.0)
+    ((last, done),) = quasi_newton.newton(J, W, 1e3, 50)
+    assert done
+    assert np.array_equal(last.W, W)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import twinlearn_fast as fast
-from twinlearn_fast import forest, gaussian, linear, routing, separation
+from twinlearn_fast import forest, gaussian, linear, neighbor_order, routing, separation
 
 
 def blobs(n, d, K, offset=0.0):
@@ -96,3 +96,10 @@ def test_the_perceptron_looks_closely_only_at_rows_near_its_boundary(monkeypatch
     with pytest.warns(fast.ConvergenceWarning):
         fast.Perceptron(epochs=3).fit(*blobs(100, 3, 2))
     assert len(calls) == 1  # The first row, when every weight is 0.
+
+
+def test_neighbours_with_no_tie_take_one_sort(monkeypatch):
+    X, y = blobs(300, 3, 2)
+    model, sorts = fast.KNeighborsClassifier().fit(X, y), spy(monkeypatch, neighbor_order, "_flat")
+    model.kneighbors(X[:20] + 0.1)
+    assert len(sorts) == 1

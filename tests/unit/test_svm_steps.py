@@ -197,3 +197,8 @@ def test_the_search_for_a_budget_gives_up_at_the_largest_penalty(twin):
     assert penalties_tried(twin, 40 / 2e7, tol=1e-15)[-1] == pytest.approx(2e7, rel=1e-6)
     with pytest.raises(ValueError, match="budget"):
         penalties_tried(twin, 40 / 3e7, tol=1e-15)
+
+
+def test_a_search_that_cannot_gain_gives_up(monkeypatch):
+    monkeypatch.setattr(working_sets, "newton_step", lambda K, r, *_: np.zeros(len(r)))
+    assert working_sets.Search(two_classes(20), 999).run(1e-8) == [0] * working_sets.MOST_FAILURES
