@@ -54,7 +54,7 @@ def test_ldas_quick_bound_covers_every_rows_scale(offset):
     assert c_0 == pytest.approx(fixed.max() + c_1 * np.linalg.norm(model._frame.lag))
 
 
-@pytest.mark.parametrize(("gap", "margin"), [(1e-3, 1e3), (1e-8, math.inf)])
+@pytest.mark.parametrize(("gap", "margin"), [(1e-3, 1e3), (1e-7, math.inf)])
 def test_a_weight_that_is_only_rounding_has_no_margin(twin, gap, margin):
     """Every α is 1, so w is the gap."""
     model = twin.SVC(kernel="linear", C=1).fit([[-1], [1], [-1], [1 + gap]], [0, 0, 1, 1])
