@@ -25,6 +25,7 @@ from twinlearn_fast.preprocessing import moments
 __all__ = ["Adaline", "cost", "gradient", "safe_eta"]
 
 MOST_GRAM_COLUMNS = 2000
+RUN_WORK = 2**15  # Epochs are taken together until a run costs this many multiplications.
 
 
 def cost(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> float:
@@ -45,13 +46,23 @@ def safe_eta(X: ArrayLike) -> float:
     return 1 / (len(X) + float(np.vdot(X, X)))
 
 
-def _through_gram(
-    X: Floats, T: Floats
-) -> tuple[Callable[[Floats], float], Callable[[Floats], Floats]]:
-    """The cost and gradient of W (m, d + 1) for targets T (m, n), from XᵀX and Xᵀy."""
+def _through_gram(X: Floats, T: Floats, eta: float, epochs: int) -> Iterator[tuple[Floats, Floats]]:
+    """Alg. 1.2 from XᵀX and Xᵀy. It yields the costs of a run of epochs, and the last weights.
+
+    k steps take any W to W − W·Dₖ + Wₖ, where Wₖ is where they take 0. Doubling k gives a whole
+    run of epochs from a few products.
+    """
     D = with_ones(X)
     G, B = D.T @ D, T @ D
-    return lambda W: abs(float(np.vdot(W @ G - 2 * B, W)) + T.size) / 2, lambda W: W @ G - B
+    reach, run = eta * G, eta * B[None]  # Dₖ (d + 1, d + 1), and W₁ … Wₖ (k, m, d + 1)
+    while len(run) < epochs and run.size * len(G) < RUN_WORK:
+        run = np.concatenate([run, run - run @ reach + run[-1]])
+        reach = 2 * reach - reach @ reach
+    stride = run[-1]
+    for done in range(0, epochs, len(run)):
+        Ws = run[: epochs - done]
+        yield abs(np.einsum("kmj,kmj->k", Ws @ G - 2 * B, Ws) + T.size) / 2, Ws[-1]
+        run = run - run @ reach + stride
 
 
 class Adaline(AdalineSpec, LinearClassifier):
@@ -61,30 +72,28 @@ class Adaline(AdalineSpec, LinearClassifier):
         check_magnitude(largest(X))
         self.eta_ = float(self.eta or safe_eta(X))
         T = floats(one_vs_rest(y, self._positives()))  # (m, n)
-        if X.shape[1] <= min(len(X), 10 * self.epochs, MOST_GRAM_COLUMNS):
-            J, gradient_at = _through_gram(X, T)
-        else:
-            J, gradient_at = lambda W: cost(X, T.T, W.T), lambda W: gradient(X, T.T, W.T)
         limit = T.size / 2 * (1 if self.solver == "batch" else RUNAWAY)  # From the cost at w = 0.
         history = []
         with np.errstate(over="ignore", invalid="ignore"):
-            for W in islice(self._steps(X, T, gradient_at), self.epochs):
-                history.append(J(W))
-                check_descent(history[-1], limit)
+            for run in self._runs(X, T):
+                costs, W = run
+                check_descent(costs.max(), limit)
+                history.append(costs)
         self._keep(settle_weights(W, X, self.eta_))
-        self.history_, self.n_iter_ = floats(history), self.epochs
-        self._check_settled(slope(gradient_at(W), moments(X), len(X)))
+        self.history_, self.n_iter_ = np.concatenate(history), self.epochs
+        self._check_settled(slope(gradient(X, T.T, W.T), moments(X), len(X)))
 
-    def _steps(
-        self, X: Floats, T: Floats, gradient_at: Callable[[Floats], Floats]
-    ) -> Iterator[Floats]:
-        zeros = np.zeros((len(T), X.shape[1] + 1))
-        if self.solver == "batch":
-            return batch_descent(gradient_at, zeros, self.eta_)
-
+    def _runs(self, X: Floats, T: Floats) -> Iterator[tuple[Floats, Floats]]:
         def errors_of(rows: Ints) -> Callable[[Floats], Floats]:
             targets = T[:, rows]
             return lambda Z: Z - targets
 
-        orders = row_orders(len(X), self.shuffle, self.random_state)
-        return stochastic_descent(X, errors_of, zeros, self.eta_, orders)
+        zeros = np.zeros((len(T), X.shape[1] + 1))
+        if self.solver == "stochastic":
+            orders = row_orders(len(X), self.shuffle, self.random_state)
+            steps = stochastic_descent(X, errors_of, zeros, self.eta_, orders)
+        elif X.shape[1] > min(len(X), 10 * self.epochs, MOST_GRAM_COLUMNS):
+            steps = batch_descent(lambda W: gradient(X, T.T, W.T), zeros, self.eta_)
+        else:
+            return _through_gram(X, T, self.eta_, self.epochs)
+        return ((floats([cost(X, T.T, W.T)]), W) for W in islice(steps, self.epochs))

@@ -22,6 +22,7 @@ Bools: TypeAlias = NDArray[np.bool_]
 Keys: TypeAlias = NDArray[np.uint64]
 Labels: TypeAlias = NDArray[Any]  # Whole numbers, bools or strings.
 
+WAKE_BLAS = 2**22
 BLOCK_VALUES = 2**15  # A block of this many float64 values, and its temporaries, stay in cache.
 
 
@@ -98,7 +99,9 @@ def _finite_floats(values: Any, ndim: int) -> Floats | None:
         return None
     if array.dtype.kind == "f":
         flat = array.ravel("K")
-        # A finite sum of squares clears every value in one pass, with no temporary.
-        if not (math.isfinite(np.vdot(flat, flat)) or np.isfinite(flat).all()):
+        # A finite sum of squares clears every value at once. But it wakes BLAS's threads, which
+        # then spin for a tenth of a second on cores that a forest's threads may need.
+        cleared = flat.size > WAKE_BLAS and math.isfinite(np.vdot(flat, flat))
+        if not (cleared or np.isfinite(flat).all()):
             return None
     return array.astype(np.float64, copy=False)

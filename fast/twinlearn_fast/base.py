@@ -45,6 +45,16 @@ class Classifier(Model, estimator.Classifier[Floats, Ints, Labels]):
     def _decode(self, codes: Ints) -> Labels:
         return self.classes_.take(codes)
 
+    def _unchecked_query(self, X: Data) -> Floats:
+        """`_query`, but a float64 array of the right shape is not searched for NaN or infinity.
+
+        The caller will meet them in its own pass over X, and must then call `as_matrix`.
+        """
+        shape = (getattr(self, "n_features_in_", None),)
+        if type(X) is np.ndarray and X.dtype == np.float64 and X.shape[1:] == shape and len(X):
+            return X
+        return Model._query(self, X)
+
     def score(self, X: Data, y: Data) -> float:
         """The share of rows whose label is predicted correctly."""
         from twinlearn_fast.metrics import accuracy_score

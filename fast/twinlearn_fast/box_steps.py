@@ -11,7 +11,7 @@ from itertools import count
 import numpy as np
 
 from twinlearn.core.specs.svm import EPSILON
-from twinlearn_fast.arrays import Floats
+from twinlearn_fast.arrays import Floats, floats
 from twinlearn_fast.svm import intercept_range
 
 RELEASES = 3  # In this many solves a row may leave its bound again. Later that could cycle.
@@ -33,7 +33,7 @@ def newton_step(K: Floats, r: Floats, low: Floats, high: Floats, damping: float)
     A[m, m] = 0.0
     target, floor, ceiling = limits = np.empty((3, m + 1))
     limits[:, :m], limits[:, m] = (r, low, high), (0.0, -np.inf, np.inf)
-    x, free = np.linalg.solve(A, target), np.ones(m + 1, dtype=bool)
+    x, free = floats(np.linalg.solve(A, target)), np.ones(m + 1, dtype=bool)
     for solves in count(1):
         inside = np.minimum(np.maximum(x, floor), ceiling)
         stays = inside == x

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinlearn_fast.arrays import BLOCK_VALUES, Floats, Ints, as_matrix, blocks
+from twinlearn_fast.threads import in_blocks
 
 FEW_CLASSES = 16  # Up to here, a product with one-hot labels beats gathering each class's rows.
 
@@ -17,11 +18,13 @@ def class_sums(X: Floats, y: Ints, counts: Ints, read: Reader) -> Floats:
     """Each class's column sums, (K, d)."""
     K, d = len(counts), X.shape[1]
     sums = np.zeros((K, d))
-    if K <= FEW_CLASSES:
+    if min(FEW_CLASSES, BLOCK_VALUES // d) >= K:  # Each block's sums are then smaller than it.
         one_hot = np.eye(K)
-        for rows in blocks(len(X), max(d, K)):
-            sums += one_hot.take(y[rows], axis=0).T @ read(X, rows)
-        return sums
+
+        def count(rows: slice) -> Floats:
+            return one_hot.take(y[rows], axis=0).T @ read(X, rows)
+
+        return sum(in_blocks(count, len(X), max(d, K)), start=sums)
     order = y.astype(np.min_scalar_type(K)).argsort(kind="stable")
     for total, members in zip(sums, np.split(order, counts.cumsum()[:-1])):
         for rows in blocks(len(members), d):
@@ -33,8 +36,7 @@ def class_sums(X: Floats, y: Ints, counts: Ints, read: Reader) -> Floats:
 def linear_scores(X: Floats, weights: Floats, intercepts: Floats, read: Reader) -> Floats:
     """Scores (K, n), from weights (K, d) and intercepts (K, 1)."""
     scores = np.empty((len(weights), len(X)))
-    for rows in blocks(*X.shape):
-        np.matmul(weights, read(X, rows).T, out=scores[:, rows])
+    in_blocks(lambda rows: np.matmul(weights, read(X, rows).T, out=scores[:, rows]), *X.shape)
     scores += intercepts
     return scores
 

@@ -4,6 +4,7 @@ Any sensible frame gives the same fit, so this one comes from a sample of rows. 
 origin already, the frame is applied to the weights instead of to the rows.
 """
 
+import copy
 import math
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,12 +13,13 @@ import numpy as np
 
 from twinlearn.core.specs.logistic import DEPENDENT
 from twinlearn.core.specs.preprocessing import too_wide
-from twinlearn_fast.arrays import Floats, Ints, floats
+from twinlearn_fast.arrays import Floats, Ints, blocks, floats
 
 FRAME_ROWS = 100  # The sample that a frame is taken from.
-COPY_VALUES = 2**16  # An X with fewer values than this is simply copied into the frame.
+COPY_VALUES = 2**19  # An X with fewer values than this is simply copied into the frame.
 GRAM_VALUES = 2**16  # The block size for Gram matrices, but at least GRAM_ROWS rows.
 GRAM_ROWS = 1024
+SYMMETRIC_FROM = 32  # With fewer columns, a general product beats a symmetric one.
 RANK_ROWS = 4  # Rows a column in the sample that first tries to show full rank.
 CLEAR = 1e-4  # A relative residual above this is far from DEPENDENT, even from a Gram matrix.
 
@@ -59,56 +61,101 @@ def _usual_distance(shifted: Floats) -> Floats:
 
 
 class Design:
-    """Eq. 2.15, the (n, d + 1) matrix D with rows (1, (x − centre) / scale), as its products."""
+    """Eq. 2.15, the (n, d + 1) matrix D with rows (1, (x − centre) / scale), and its products."""
 
     def __init__(self, X: Floats, frame: Frame) -> None:
         self.n, self.width = len(X), X.shape[1] + 1
-        centre, scale = frame
-        tame = (abs(centre) <= 10 * scale) & (scale > 1e-9) & (scale < 1e9)
-        if X.size < COPY_VALUES or not tame.all() or not X.flags.forc:
-            X = X - centre
-            X /= scale
-            centre, scale = np.zeros_like(centre), np.ones_like(scale)
-        self.X, self.frame = X, Frame(centre, scale)
+        self.columns = np.empty((self.width, self.n))  # Dᵀ
+        self.columns[0] = 1
+        for rows in blocks(*X.shape):
+            np.subtract(X[rows].T, frame.centre[:, None], out=self.columns[1:, rows])
+        self.columns[1:] /= frame.scale[:, None]
 
-    def sample(self, rows: Ints) -> "Design":
-        return Design(self.X[rows], self.frame)
+    def sample(self, rows: Ints | slice) -> "Design":
+        """The design of some rows."""
+        part = copy.copy(self)
+        part.columns = (
+            self.columns[:, rows] if isinstance(rows, slice) else self.columns.take(rows, 1)
+        )
+        part.n = part.columns.shape[1]
+        return part
 
     def rows(self, rows: Ints | slice) -> Floats:
-        """D[rows]."""
-        X = self.X[rows]
-        D = np.empty((len(X), self.width))
-        D[:, 0] = 1
-        np.divide(X - self.frame.centre, self.frame.scale, out=D[:, 1:])
-        return D
+        """D[rows], to be read only."""
+        return self.sample(rows).columns.T
+
+    def lengths(self) -> Floats:
+        """At least the length of each feature's column."""
+        return floats(np.sqrt(np.einsum("ji,ji->j", self.columns[1:], self.columns[1:])))
 
     def scores(self, W: Floats) -> Floats:
         """W·Dᵀ, (m, n)."""
+        return W @ self.columns
+
+    def sums(self, E: Floats) -> Floats:
+        """E·D, (m, d + 1)."""
+        return E @ self.columns.T
+
+    def grams(self, c: Floats) -> Floats:
+        """Σᵢ cᵢDᵢDᵢᵀ for each row of c ≥ 0, as (m, d + 1, d + 1)."""
+        m, q = len(c), self.width
+        G, size = np.zeros((m, q, q)), max(GRAM_ROWS, GRAM_VALUES // (m * q))
+        for start in range(0, self.n, size):
+            block, weights = self.columns[:, start : start + size], c[:, start : start + size]
+            if q < SYMMETRIC_FROM:
+                G += ((weights[:, None] * block).reshape(m * q, -1) @ block.T).reshape(G.shape)
+            else:
+                for total, root in zip(G, np.sqrt(weights)):
+                    scaled = block * root
+                    total += scaled @ scaled.T
+        return G
+
+
+class UncopiedDesign(Design):
+    """The same products from X itself, with the frame applied to the small side of each."""
+
+    def __init__(self, X: Floats, frame: Frame) -> None:
+        self.X, self.frame, self.n, self.width = X, frame, len(X), X.shape[1] + 1
+
+    def sample(self, rows: Ints | slice) -> Design:
+        return Design(self.X[rows], self.frame)
+
+    def lengths(self) -> Floats:
+        flat, (centre, scale) = self.X.ravel("K"), self.frame
+        return (math.sqrt(np.vdot(flat, flat)) + math.sqrt(self.n) * abs(centre)) / scale
+
+    def scores(self, W: Floats) -> Floats:
         slopes = W[:, 1:] / self.frame.scale
         Z = slopes @ self.X.T
         Z += (W[:, 0] - slopes @ self.frame.centre)[:, None]
         return Z
 
     def sums(self, E: Floats) -> Floats:
-        """E·D, (m, d + 1)."""
         total = E.sum(axis=1, keepdims=True)
         slopes = (E @ self.X - total * self.frame.centre) / self.frame.scale
         return np.concatenate([total, slopes], axis=1)
 
-    def gram(self, c: Floats) -> Floats:
-        """Σᵢ cᵢDᵢDᵢᵀ for c ≥ 0, (d + 1, d + 1)."""
-        G, root = np.zeros((self.width, self.width)), np.sqrt(c)
-        size = max(GRAM_ROWS, GRAM_VALUES // self.width)
+    def grams(self, c: Floats) -> Floats:
+        G, roots = np.zeros((len(c), self.width, self.width)), np.sqrt(c)
+        size, (centre, scale) = max(GRAM_ROWS, GRAM_VALUES // self.width), self.frame
         for start in range(0, self.n, size):
-            r = root[start : start + size]
-            block = self.X[start : start + size] * r[:, None]
-            G[1:, 1:] += block.T @ block
-            G[0, 1:] += r @ block
-        G[0, 0], G[1:, 0] = c.sum(), G[0, 1:]
-        centre, scale = self.frame
-        G[1:] = (G[1:] - centre[:, None] * G[0]) / scale[:, None]
-        G[:, 1:] = (G[:, 1:] - centre * G[:, :1]) / scale
+            for total, root in zip(G, roots[:, start : start + size]):
+                block = self.X[start : start + size] * root[:, None]
+                total[1:, 1:] += block.T @ block
+                total[0, 1:] += root @ block
+        G[:, 0, 0], G[:, 1:, 0] = c.sum(axis=1), G[:, 0, 1:]
+        G[:, 1:] = (G[:, 1:] - centre[:, None] * G[:, :1]) / scale[:, None]
+        G[:, :, 1:] = (G[:, :, 1:] - centre * G[:, :, :1]) / scale
         return G
+
+
+def make_design(X: Floats, frame: Frame) -> Design:
+    """A large X that lies near the origin, in ordinary units, is used where it is."""
+    if X.size >= COPY_VALUES and X.flags.forc:
+        centre, scale = frame
+        if ((abs(centre) <= 10 * scale) & (scale > 1e-9) & (scale < 1e9)).all():
+            return UncopiedDesign(X, frame)
+    return Design(X, frame)
 
 
 def clear_triangle(G: Floats) -> Floats | None:
@@ -149,11 +196,7 @@ def dependent_columns(design: Design, intercept: bool) -> list[int]:
     """Alg. 5.1, the columns that the intercept and the columns to their left already explain."""
     D = design.rows(spread_rows(design.n, RANK_ROWS * design.width + 200))[:, 1 - intercept :]
     R = clear_triangle(D.T @ D)
-    if R is not None:
-        # More rows can only lengthen a residual, and no column is longer than the whole of X.
-        flat, (centre, scale) = design.X.ravel("K"), design.frame
-        longest = (math.sqrt(np.vdot(flat, flat)) + math.sqrt(design.n) * abs(centre)) / scale
-        if (R.diagonal()[intercept:] > 2 * DEPENDENT * longest).all():
-            return []
+    if R is not None and (R.diagonal()[intercept:] > 2 * DEPENDENT * design.lengths()).all():
+        return []  # More rows can only lengthen a residual.
     kept, _ = orthonormal_basis(centred_triangle(design, intercept))
     return sorted(set(range(design.width - 1)) - set(kept))

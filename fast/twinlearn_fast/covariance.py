@@ -6,18 +6,22 @@ whole Cholesky factorisation, whose pivots are the reference's, and only then go
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from twinlearn.core.specs.generative import DEPENDENT, FLAT
-from twinlearn_fast.arrays import BLOCK_VALUES, Floats, Ints, floats
+from twinlearn_fast.arrays import Floats, Ints, floats
+from twinlearn_fast.threads import block_values, in_parts, threads_for
 
 __all__ = ["covariance", "independent_columns", "mean", "pooled_covariance", "shrink"]
 
 Kind: TypeAlias = Literal["diagonal", "pooled", "each"]  # Scatter as (K, d), (d, d) or (K, d, d).
 
+ANCHOR_ROWS = 128  # A class is measured from the mean of this many of its rows.
+BLAS_THREADS_FROM = 100  # With this many columns, BLAS shares out each product by itself.
 SMALL_TRIANGLE = 24  # A triangle of up to this many rows is inverted whole.
 
 
@@ -47,23 +51,33 @@ def class_scatter(X: Floats, y: Ints, counts: Ints, kind: Kind) -> tuple[Floats,
     """The class means less X[0], each column's sum of squared residuals, and the scatter."""
     K, d = len(counts), X.shape[1]
     diagonal = kind == "diagonal"
-    size = max(BLOCK_VALUES // d, 16 if diagonal else 2 * d)
+    threads = threads_for(X.size) if diagonal or d < BLAS_THREADS_FROM else 1
+    size = max(block_values(threads) // d, 16 if diagonal else 2 * d)
     order = y.astype(np.min_scalar_type(K)).argsort(kind="stable")  # A radix sort.
-    ones = np.ones(min(size, len(X)))
-    anchors, sums = np.empty((K, d)), np.zeros((K, d))
-    scatter = np.zeros((K, d) if diagonal else (K, d, d) if kind == "each" else (d, d))
-    stop = 0
-    for k, count in enumerate(counts.tolist()):
-        first, stop = stop, stop + count
-        anchor, total = anchors[k], scatter if kind == "pooled" else scatter[k]
-        for start in range(first, stop, size):
-            rows = order[start : min(start + size, stop)]
-            block = X.take(rows, axis=0) if X.flags.c_contiguous else X[rows]
-            if start == first:  # The first block's mean, and exactly the value of a constant.
-                anchor[:] = block[0] + ones[: len(rows)] @ (block - block[0]) / len(rows)
-            block -= anchor
-            sums[k] += ones[: len(rows)] @ block
-            total += np.einsum("ij,ij->j", block, block) if diagonal else block.T @ block
+    ends, ones = counts.cumsum().tolist(), np.ones(min(max(size, ANCHOR_ROWS), len(X)))
+    spans = list(zip([0, *ends], ends))
+
+    def gather(start: int, stop: int) -> Floats:
+        return X.take(order[start:stop], axis=0) if X.flags.c_contiguous else X[order[start:stop]]
+
+    anchors = np.empty((K, d))
+    for anchor, (first, stop) in zip(anchors, spans):  # Exactly the value of a constant column.
+        block = gather(first, min(first + ANCHOR_ROWS, stop))
+        anchor[:] = block[0] + ones[: len(block)] @ (block - block[0]) / len(block)
+
+    def measure(part: slice) -> tuple[Floats, Floats]:
+        sums = np.zeros((K, d))
+        scatter = np.zeros((K, d) if diagonal else (K, d, d) if kind == "each" else (d, d))
+        for k, (first, stop) in enumerate(spans):
+            total, stop = scatter if kind == "pooled" else scatter[k], min(stop, part.stop)
+            for start in range(max(first, part.start), stop, size):
+                block = gather(start, min(start + size, stop))
+                block -= anchors[k]
+                sums[k] += ones[: len(block)] @ block
+                total += np.einsum("ij,ij->j", block, block) if diagonal else block.T @ block
+        return sums, scatter
+
+    sums, scatter = (reduce(np.add, parts) for parts in zip(*in_parts(measure, len(X), threads)))
     drift = sums / counts[:, None]  # (K, d), from each anchor to its class's mean
     if diagonal:
         scatter -= sums * drift

@@ -29,6 +29,7 @@ from twinlearn_fast.covariance import (
 )
 from twinlearn_fast.eigen import eigenpairs
 from twinlearn_fast.gaussian import GaussianClassifier
+from twinlearn_fast.ties import sole_leaders
 
 __all__ = [
     "LinearDiscriminantAnalysis",
@@ -161,11 +162,7 @@ class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
         if len(scores) == 1:
             best, close = (scores[0] > 0).astype(np.intp), abs(scores[0]) <= reach
         else:
-            near = scores >= scores.max(axis=0) - reach
-            best = near.argmax(axis=0)
-            if np.count_nonzero(near) == len(X):
-                return np.asarray(best)
-            close = near.sum(axis=0) > 1
+            best, close = sole_leaders(scores >= scores.max(axis=0) - reach)
         if close.any():
             Z, (W, b) = self._z_scores(X[close]), self._lines
             exact = Z @ W.T + b.T

@@ -15,7 +15,7 @@ from twinlearn.core.specs.linear import RUNAWAY, check_descent
 from twinlearn.core.specs.logistic import LEAST_STRENGTH
 from twinlearn_fast import quasi_newton, separation
 from twinlearn_fast.arrays import Bools, Floats, Ints, floats
-from twinlearn_fast.conditioning import Design, Frame, dependent_columns, find_frame
+from twinlearn_fast.conditioning import Design, Frame, dependent_columns, find_frame, make_design
 from twinlearn_fast.descent import slope, stochastic_descent
 from twinlearn_fast.objective import Loss
 from twinlearn_fast.preprocessing import moments
@@ -91,7 +91,7 @@ def unpenalised_fit(
     X, y, K = problem.X, problem.y, problem.K
     if problem.intercept and separation.a_column_parts_a_class(X, y, K):
         return None
-    design = Design(X, frame)
+    design = make_design(X, frame)
     large = (K - 1) * design.width > separation.MOST_DIRECT
     if large and _gets_every_row_right(objective(problem._replace(s=None), design, 0.0)):
         return None
@@ -112,7 +112,7 @@ def newton_fit(problem: Problem, frame: Frame, root: Floats, tol: float, max_ite
     """Alg. 2.3 in the coordinates of Eq. 2.15, with λⱼ = rootⱼ². The weights are for x − centre."""
     frame = Frame(frame.centre, np.maximum(frame.scale, root))  # λⱼ / scaleⱼ² cannot overflow.
     lam = np.maximum((root / frame.scale) ** 2, LEAST_STRENGTH)
-    J = objective(problem, Design(problem.X, frame), lam)
+    J = objective(problem, make_design(problem.X, frame), lam)
     return _minimise(J, frame, tol, max_iter)
 
 
@@ -127,7 +127,7 @@ def _minimise(J: Objective, frame: Frame, tol: float, max_iter: int) -> Fit:
 def as_given(problem: Problem, lam: float) -> Objective:
     """The cost in the features' own coordinates, which gradient descent uses."""
     d = problem.X.shape[1]
-    return objective(problem, Design(problem.X, Frame(np.zeros(d), np.ones(d))), lam)
+    return objective(problem, make_design(problem.X, Frame(np.zeros(d), np.ones(d))), lam)
 
 
 def safe_eta(problem: Problem, lam: float, n: int | None = None) -> float:

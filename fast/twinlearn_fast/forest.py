@@ -5,11 +5,6 @@ from 37% fewer rows. Threads take whole batches, and numpy lets go of the interp
 works. Every draw is fixed by its position, so neither batches nor threads can change a tree.
 """
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
-from typing import TypeVar
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -23,6 +18,7 @@ from twinlearn_fast.levels import Ranked, make_level
 from twinlearn_fast.pruning import prune_each
 from twinlearn_fast.randomness import draw, draw_below
 from twinlearn_fast.routing import Router
+from twinlearn_fast.threads import in_parts
 from twinlearn_fast.tree import DecisionTreeClassifier
 
 __all__ = [
@@ -35,11 +31,10 @@ __all__ = [
     "out_of_bag_score",
 ]
 
-T = TypeVar("T")
-
-BATCH_ROWS = 180_000  # Rows of X times trees in one batch. About 63% of them are drawn.
+BATCH_ROWS = 200_000  # Rows of X times trees in one batch. About 63% of them are drawn.
+FEW_RANKS = 2**12  # With no more distinct values a column, sort keys have room for twice that.
 BATCH_DRAWS = 2**25  # And times features, which bounds the draws of a level on wide data.
-VOTE_ROWS = 2**12  # Rows that go down all the trees together, and stay in cache meanwhile.
+VOTE_ROWS = 10_000  # Rows that go down all the trees together, and stay in cache meanwhile.
 VOTE_PAIRS = 2**21  # And rows times trees, which bounds the memory.
 THREAD_WORK = 2**15  # With fewer rows times trees than this each, threads only get in the way.
 
@@ -95,17 +90,6 @@ def mean_importances(importances: ArrayLike) -> Floats:
     return floats(totals / (totals.sum() or 1.0))
 
 
-def _in_parts(work: Callable[[slice], T], total: int, largest: int, threads: int) -> list[T]:
-    """Work on equal parts of range(total), none above `largest`, and as many for each thread."""
-    threads = max(1, min(threads, total))
-    n_parts = min(total, -(-total // (max(1, largest) * threads)) * threads)
-    parts = [slice(*ends) for ends in pairwise(total * i // n_parts for i in range(n_parts + 1))]
-    if threads == 1:
-        return list(map(work, parts))
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, parts))
-
-
 class RandomForestClassifier(RandomForestSpec, Classifier):
     """Alg. 9.3, a random forest. `n_jobs` threads grow the trees and count the votes."""
 
@@ -118,9 +102,9 @@ class RandomForestClassifier(RandomForestSpec, Classifier):
             nodes, missed = grow_batch(data, y, n_classes, growth, size, keys[trees])
             return nodes, missed if self.oob_score else None
 
-        largest = min(BATCH_ROWS, BATCH_DRAWS // d) // n
+        largest = min(BATCH_ROWS * (2 if data.n_ranks <= FEW_RANKS else 1), BATCH_DRAWS // d) // n
         threads = min(self._threads(), n * n_trees // THREAD_WORK)
-        grown, missed = zip(*_in_parts(batch, n_trees, largest, threads))
+        grown, missed = zip(*in_parts(batch, n_trees, threads, largest))
         self._keep(*map(np.concatenate, zip(*grown)))
         if self.oob_score:
             votes = self._votes(X, voters=np.concatenate(missed))
@@ -162,7 +146,7 @@ class RandomForestClassifier(RandomForestSpec, Classifier):
 
         threads = min(self._threads(), len(X) * n_trees // THREAD_WORK)
         return np.concatenate(
-            _in_parts(count, len(X), min(VOTE_ROWS, VOTE_PAIRS // n_trees), threads)
+            in_parts(count, len(X), threads, min(VOTE_ROWS, VOTE_PAIRS // n_trees))
         )
 
     @derived

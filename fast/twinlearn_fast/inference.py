@@ -23,11 +23,11 @@ from twinlearn.core.specs.logistic import DEPENDENT
 from twinlearn.core.types import Data
 from twinlearn_fast.arrays import Floats, as_labels, as_matrix, encode, floats
 from twinlearn_fast.conditioning import (
-    Design,
     Frame,
     centred_triangle,
     clear_triangle,
     find_frame,
+    make_design,
     orthonormal_basis,
 )
 from twinlearn_fast.estimation import Fit, Problem, objective, unpenalised_fit
@@ -58,7 +58,7 @@ def standard_errors(H: ArrayLike, A: ArrayLike | None = None) -> Floats:
 
 def fit_errors(problem: Problem, frame: Frame, fit: Fit) -> Floats:
     """Eq. 5.1 for a pivot fit: found in the frame of Eq. 2.15, and given in the features' units."""
-    J, units = objective(problem, Design(problem.X, frame), 0.0), np.append(1.0, frame.scale)
+    J, units = objective(problem, make_design(problem.X, frame), 0.0), np.append(1.0, frame.scale)
     H = J.loss.hessian(J.design, J.at(fit.W * units).E)
     # The intercept is the net input at x = 0, which in the frame is −centre / scale.
     picks = np.eye(len(units))
@@ -119,7 +119,7 @@ def chi_squared_tail(x: float, df: int) -> float:
 def variance_inflation_factors(X: Data) -> Floats:
     """Eq. 5.7, VIFⱼ = 1 / (1 − Rⱼ²), where Rⱼ² is how much of column j the others explain."""
     rows = as_matrix(X)
-    R = centred_triangle(Design(rows, find_frame(rows, intercept=True)), intercept=True)
+    R = centred_triangle(make_design(rows, find_frame(rows, intercept=True)), intercept=True)
     totals = (R**2).sum(axis=0)
     if clear_triangle(R.T @ R) is not None:
         unexplained = 1 / (np.linalg.inv(R) ** 2).sum(axis=1)

@@ -17,7 +17,7 @@ from twinlearn_fast.impurity import x_log_x
 
 Whole: TypeAlias = NDArray[np.integer[Any]]  # Of whichever width holds the values.
 
-BLOCK = 2**16  # Values handled by one numpy call: few enough for the cache, plenty for a thread.
+BLOCK = 2**17  # Values handled by one numpy call: few enough for the cache, plenty for a thread.
 TRANSPOSE_VALUES = 2**22  # How much of X is turned from rows into columns at a time.
 NO_SPLIT = np.iinfo(np.intp).max
 

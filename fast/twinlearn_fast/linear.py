@@ -10,9 +10,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from twinlearn.core.estimator import derived
 from twinlearn.core.specs.linear import too_large
 from twinlearn.core.types import TIE, Data
-from twinlearn_fast.arrays import Floats, Ints, blocks, floats
+from twinlearn_fast.arrays import Floats, Ints, as_matrix, blocks, floats
 from twinlearn_fast.base import Classifier
 from twinlearn_fast.ties import first_best, settle
 
@@ -68,21 +69,30 @@ class LinearClassifier(Classifier):
         """The net input from which the second of two classes is predicted."""
         return 0.0
 
+    _query = Classifier._unchecked_query
+
+    @derived
+    def _sizes(self) -> tuple[float, float, float]:
+        """Bounds on Σⱼ |wⱼ·originⱼ|, Σⱼ |wⱼ| and |w₀|, over the classes."""
+        with np.errstate(over="ignore"):
+            W = abs(self.coef_)
+            return float((W @ abs(self._origin)).max()), float(W.sum()), largest(self._level)
+
+    @np.errstate(over="ignore", invalid="ignore")
     def _screen(self, X: Floats) -> tuple[Floats, float]:
         """The net inputs (m, n), and a distance beyond which no two are tied."""
-        W, flat = self.coef_, X.ravel("K")
-        with np.errstate(over="ignore", invalid="ignore"):
-            shift = float((abs(W) @ abs(self._origin)).max())
-            if shift <= NEAR_ORIGIN:
-                Z = W @ X.T
-                Z += self.intercept_[:, None]
-            else:
-                Z = np.hstack([W @ (X[rows] - self._origin).T for rows in blocks(*X.shape)])
-                Z += self._level[:, None]
-            # Σⱼ |wⱼxⱼ| ≤ ‖x‖·Σⱼ |wⱼ|, and no row is longer than the whole of X.
-            length = math.sqrt(np.vdot(flat, flat) + 1e-300)
-            bound = length * float(abs(W).sum()) + shift + float(abs(self._level).max())
-        return Z, 2 * TIE * bound
+        (shift, weight, level), flat = self._sizes, X.ravel("K")
+        length = math.sqrt(np.vdot(flat, flat) + 1e-300)
+        if not math.isfinite(length):
+            as_matrix(X)
+        if shift <= NEAR_ORIGIN:
+            Z = self.coef_ @ X.T
+            Z += self.intercept_[:, None]
+        else:
+            Z = np.hstack([self.coef_ @ (X[rows] - self._origin).T for rows in blocks(*X.shape)])
+            Z += self._level[:, None]
+        # Σⱼ |wⱼxⱼ| ≤ ‖x‖·Σⱼ |wⱼ|, and no row is longer than the whole of X.
+        return Z, 2 * TIE * (length * weight + shift + level)
 
     def _exact(self, X: Floats, rows: Ints) -> tuple[Floats, Floats]:
         """Some rows' settled net inputs (m, r) and their scales (r,), as the reference has them."""

@@ -172,7 +172,7 @@ class MultinomialNB(MultinomialNBSpec, BayesClassifier):
 
 def _presence(X: Floats, rows: slice | Ints) -> Floats:
     block = X[rows]
-    if not (math.isfinite(np.vdot(block, block)) or np.isfinite(block).all()):
+    if not np.isfinite(block).all():
         as_matrix(X)
     return (block > 0).astype(np.float64)
 

@@ -6,7 +6,7 @@ down. Whichever finds a query's candidates, `neighbor_order` has the last word.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,12 +16,14 @@ from twinlearn_fast.neighbor_bounds import Precision, Search, where_true
 from twinlearn_fast.neighbor_order import GRAIN, choose, lengths, rounding
 from twinlearn_fast.neighbor_screen import DirectScreen, ProductScreen
 from twinlearn_fast.neighbor_tree import KDTree, leaf_rows
+from twinlearn_fast.threads import in_parts, threads_for
 
 SCAN_VALUES = 2**13  # Up to this many differences in all, it is quickest to take every one.
 TREE_FEATURES = 5  # With more features, a query reaches too many leaves.
 TREE_LEAVES = (64, 12)  # The tree pays from this many leaves × 2ᵈ: for p = 2, and for other p.
 TREE_PAIRS = 2**19  # With fewer queries × rows, brute force is over before the tree gets going.
 COPY_ROWS = 512  # Fewer rows are not worth searching for copies.
+PAIRS_PER_VALUE = 4  # Screening this many pairs takes about as long as reading one value.
 ORDER_PAIRS = 2**14  # Candidates are gathered up to about this many before they are ordered.
 
 
@@ -78,13 +80,18 @@ class Index:
         """The (m, k) distances and rows of each query's neighbours."""
         distances, rows = np.empty((len(Q), self.k)), np.full((len(Q), self.k), -1)
         waiting = np.arange(len(Q))
+
+        def serve(search: Search, waiting: Ints, share: slice) -> None:
+            points = Q.take(waiting[share], axis=0)
+            for part, queries, candidates in _gather(search, points):
+                served, D, R = choose(self.X, points[part], queries, candidates, self.k, self.p)
+                served = waiting[share][part].take(served)
+                distances[served], rows[served] = D, R
+
         with np.errstate(over="ignore", under="ignore"):
             for search in self._searches(len(Q)):
-                points = Q.take(waiting, axis=0)
-                for part, queries, candidates in _gather(search, points):
-                    served, D, R = choose(self.X, points[part], queries, candidates, self.k, self.p)
-                    served = waiting[part].take(served)
-                    distances[served], rows[served] = D, R
+                threads = threads_for(len(waiting) * len(self.X) // PAIRS_PER_VALUE)
+                in_parts(partial(serve, search, waiting), len(waiting), threads)
                 waiting = (rows[:, 0] < 0).nonzero()[0]
                 if not len(waiting):
                     break

@@ -65,12 +65,13 @@ class Loss:
     def hessian(self, design: Design, E: Floats) -> Floats:
         """Eq. 2.13 or Eq. 4.8, whole: (m·(d + 1), m·(d + 1))."""
         m, q = self.m, design.width
+        if m == 1:
+            return floats(design.grams(self.variances(E))[0])
         H = np.zeros((m * q, m * q))
-        if m > 1:
-            for block in self._kronecker_rows(design, E):
-                H -= block @ block.T
-        for k, variances in enumerate(self.variances(E)):
-            H[k * q : (k + 1) * q, k * q : (k + 1) * q] = design.gram(variances)
+        for block in self._kronecker_rows(design, E):
+            H -= block @ block.T
+        for k, block in enumerate(design.grams(self.variances(E))):
+            H[k * q : (k + 1) * q, k * q : (k + 1) * q] = block
         return H
 
     def _kronecker_rows(self, design: Design, E: Floats) -> Iterator[Floats]:
@@ -81,5 +82,5 @@ class Loss:
         size = max(512, KRONECKER_VALUES // (self.m * design.width))
         for start in range(0, design.n, size):
             rows = slice(start, start + size)
-            D = design.rows(rows).T.copy()
+            D = design.sample(rows).columns
             yield floats(P[:, None, rows] * D).reshape(-1, D.shape[1])

@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from twinlearn.core.specs.linear import PerceptronSpec, check_magnitude, total_history
+from twinlearn.core.specs.linear import PerceptronSpec, check_magnitude
 from twinlearn.core.types import TIE
 from twinlearn_fast.arrays import Floats, Ints, floats
 from twinlearn_fast.descent import row_orders
@@ -29,6 +30,8 @@ from twinlearn_fast.ties import settle
 __all__ = ["Perceptron", "epoch", "predict", "update"]
 
 WINDOW = 32  # Rows to look ahead after a mistake. It doubles for as long as none is found.
+JOINT_CLASSES = 14  # From this many classes, all of them move in the same numpy calls,
+JOINT_WINDOW = 40  # and each looks this many rows ahead.
 
 
 def predict(x: ArrayLike, w: ArrayLike) -> Ints:
@@ -70,13 +73,45 @@ def _signed_epoch(S: Floats, w: Floats, eta: float) -> tuple[Floats, int]:
     return w, mistakes
 
 
-def train(S: Floats, eta: float, orders: Iterable[Ints | slice]) -> Iterator[tuple[Floats, int]]:
-    """Alg. 1.1, epoch after epoch from w = 0, until one has no mistake."""
-    w = np.zeros(S.shape[1])
+def _joint_epoch(D: Floats, T: Floats, W: Floats, eta: float) -> tuple[Floats, Ints]:
+    """An epoch for m classes in step, each skipping to its own next mistake. T is (m, n)."""
+    (m, n), size, peak = T.shape, JOINT_WINDOW, abs(D).max(axis=0)
+    D, T = np.pad(D, ((0, size), (0, 0))), np.pad(T, ((0, 0), (0, size)), constant_values=np.nan)
+    windows = sliding_window_view(D, size, axis=0).mT  # (n + 1, size, d + 1)
+    targets = sliding_window_view(T, size, axis=1)  # Past the end they are NaN: never a mistake.
+    W, classes, start, mistakes = W.copy(), np.arange(m), np.zeros(m, np.intp), np.zeros(m, np.intp)
+    while start.min() < n:
+        reach = 2 * TIE * (abs(W) @ peak)
+        margins = (windows[start] @ W[:, :, None])[:, :, 0] * targets[classes, start]
+        doubtful = margins <= reach[:, None]
+        i = doubtful.argmax(axis=1)
+        found, rows = doubtful[classes, i], start + i
+        wrong = margins[classes, i] < -reach
+        for k in (found != wrong).nonzero()[0]:
+            wrong[k] = predict(D[rows[k], 1:], W[k]) != T[k, rows[k]]
+        steps = D[rows] * np.where(wrong, 2 * eta * T[classes, rows], 0)[:, None]
+        W += steps
+        W[abs(W) <= TIE * abs(steps)] = 0
+        mistakes += wrong
+        start = np.minimum(np.where(found, rows + 1, start + size), n)
+    return W, mistakes
+
+
+def train(
+    D: Floats, T: Floats, eta: float, orders: Iterable[Ints | slice]
+) -> Iterator[tuple[Floats, int]]:
+    """Alg. 1.1 for each row of targets T, until each has had an epoch with no mistake."""
+    W, going = np.zeros((len(T), D.shape[1])), np.arange(len(T))
     for order in orders:
-        w, mistakes = _signed_epoch(S[order], w, eta)
-        yield w, mistakes
-        if mistakes == 0:
+        rows, targets = D[order], T[going][:, order]
+        if len(going) >= JOINT_CLASSES:
+            W[going], mistakes = _joint_epoch(rows, targets, W[going], eta)
+        else:
+            runs = (_signed_epoch(rows * t[:, None], W[k], eta) for k, t in zip(going, targets))
+            W[going], mistakes = map(np.array, zip(*runs))
+        yield W, int(mistakes.sum())
+        going = going[mistakes > 0]
+        if not len(going):
             return
 
 
@@ -85,13 +120,9 @@ class Perceptron(PerceptronSpec, LinearClassifier):
 
     def _fit(self, X: Floats, y: Ints) -> None:
         check_magnitude(largest(X))
-        D, W, histories = with_ones(X), [], []
-        for k in self._positives():
-            orders = islice(row_orders(len(X), self.shuffle, self.random_state), self.epochs)
-            weights, mistakes = zip(*train(D * one_vs_rest(y, k)[:, None], self.eta, orders))
-            W.append(weights[-1])
-            histories.append(mistakes)
-        self._keep(np.array(W))
-        self.history_ = np.array(total_history(histories))
-        self.n_iter_ = len(self.history_)
-        self._check_settled(self.history_[-1])
+        T = floats(one_vs_rest(y, self._positives()))
+        orders = islice(row_orders(len(X), self.shuffle, self.random_state), self.epochs)
+        weights, mistakes = zip(*train(with_ones(X), T, self.eta, orders))
+        self._keep(weights[-1])
+        self.history_, self.n_iter_ = np.array(mistakes), len(mistakes)
+        self._check_settled(mistakes[-1])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from twinlearn.core.specs.preprocessing import StandardScalerSpec, too_wide
+from twinlearn.core.specs.preprocessing import WIDEST, StandardScalerSpec, too_wide
 from twinlearn.core.types import Data
 from twinlearn_fast.arrays import Floats, blocks, floats
 from twinlearn_fast.base import Transformer
@@ -38,7 +38,7 @@ def moments(X: ArrayLike) -> Moments:
             shifted = X[:, unsafe] - X[0, unsafe]
             unit = abs(shifted).max(axis=0)
             deviation[unsafe] = unit * (shifted / np.where(unit, unit, 1)).std(axis=0)
-            for j in np.flatnonzero(~np.isfinite(offset + deviation * np.sqrt(len(X)))):
+            for j in np.flatnonzero(unsafe)[unit > WIDEST]:
                 raise too_wide(int(j))
     return Moments(X[0].copy(), offset, deviation)
 

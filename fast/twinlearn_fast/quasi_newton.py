@@ -18,14 +18,17 @@ from twinlearn_fast.arrays import Bools, Floats, floats
 from twinlearn_fast.conditioning import Design, spread_rows
 from twinlearn_fast.objective import Loss
 
-MOST_WHOLE = 320  # The most weights for which the rough Hessian has the blocks between classes.
+MOST_WHOLE = 500  # The most weights for which the rough Hessian has the blocks between classes.
 MOST_BLOCK = 600  # The most columns for which it has more than its diagonal.
 HESSIAN_ROWS = 40  # Rows a column in the rough Hessian's sample.
-START_ROWS = 100  # Rows a weight in the sample that gives the starting point.
+HESSIAN_STEPS = 0.5  # The sample is larger if that costs no more than this many steps.
+PATIENCE = 2.5  # A Hessian is kept until the steps have cost this many times what it did.
+SLOW = 0.03  # A step that cuts the decrement by less than this asks for a fresh Hessian.
+START_ROWS = 200  # Rows a weight in the sample that gives the starting point.
 CHEAP = 3e6  # A Hessian that takes fewer multiplications than this is formed at every step.
 FADED = 1e-4  # Curvature falls with the cost, so at this share of its cost a Hessian is stale.
 MOST_GROWTH = 10.0  # No first trial moves a weight by more than this times (1 + the largest).
-MEMORY = 20
+MEMORY = 12
 DAMPING = 1e-15
 NEARLY_SINGULAR = 1e8  # An inverse this large, found by elimination, may point uphill.
 
@@ -84,7 +87,7 @@ def newton(J: Objective, W: Floats, tol: float, max_iter: int) -> Iterator[tuple
     for _ in range(max_iter):
         step = -_corrected(solve, memory, g)
         decrement = -float(np.vdot(g, step))  # Twice the gain that the step promises.
-        slow = decrement > 0.03 * lowest
+        slow = decrement > SLOW * lowest
         lowest, stalled = (decrement, 0) if decrement < lowest else (lowest, stalled + 1)
         in_the_noise = stalled > 10 and lowest < 1e-14 * point.cost
         if decrement <= max(tol**2, 1e-28) * point.cost or in_the_noise:
@@ -157,39 +160,55 @@ def _rough_inverse(
     """A function g → H⁻¹g for a rough H, and how many steps cost as much as forming it did."""
     design, loss, E = J.design, J.loss, point.E
     (m, q), n = J.free.shape, design.n
+    if q > MOST_BLOCK:
+        return _summing_to_zero(J, _diagonal_inverse(J, point, rows)), math.inf
     whole = m == 1 or m * q <= MOST_WHOLE
     size = m * q if whole else q  # The side of each matrix that is inverted.
+    # Costs are in multiplications, with a read from memory as 40 and a numpy call as 50,000.
+    row_cost, step_cost = m * q * (size + 60), n * (20 * m * q + 250 * m) + 2e6
     cheap = whole and (n + size) * size**2 < CHEAP
+    rows = max(rows, int(HESSIAN_STEPS * step_cost / row_cost))
     lam, share = J.lam, 1.0
     if not cheap and 2 * rows < n:
         chosen = spread_rows(n, rows)
         design, loss, E, share = design.sample(chosen), loss.sample(chosen), E[:, chosen], rows / n
         # A rare column may be absent from the sample. Credit each with one more row.
         lam = share * lam + loss.variances(E).mean()
-    if q > MOST_BLOCK:
-        diagonal = loss.variances(E).mean(axis=0) @ design.rows(slice(None)) ** 2 + lam
-        inverse = share * J.free / np.where(diagonal, diagonal, 1)
-        return _summing_to_zero(J, lambda g: g * inverse), 2 * MEMORY
-    if whole:
-        H = loss.hessian(design, E)[None]
-    else:
-        H = np.array([design.gram(variances) for variances in loss.variances(E)])
-    inverses = share * _damped_inverses(H, np.tile(lam, size // q), J.free.reshape(-1, size), J)
+    H = loss.hessian(design, E)[None] if whole else design.grams(loss.variances(E))
+    inverses = share * _damped_inverses(H, lam, J.free.reshape(-1, size), J)
 
     def solve(g: Floats) -> Floats:
         return floats(inverses @ g.reshape(-1, size, 1)).reshape(m, q)
 
-    work = (design.n + 10 * size) * size * m * q
-    return _summing_to_zero(J, solve), 0 if cheap else 1 + work / (15 * n * m * (q + 20) + 2e6)
+    cost = design.n * row_cost + m * q * size * (3 * size + 500)
+    return _summing_to_zero(J, solve), 0 if cheap else 1 + PATIENCE * cost / step_cost
+
+
+def _diagonal_inverse(J: Objective, point: Point, rows: int) -> Callable[[Floats], Floats]:
+    """g → H⁻¹g, were the centred columns uncorrelated and every row's curvature the same."""
+    n, curvature = J.design.n, float(J.loss.variances(point.E).mean())
+    D = J.design.rows(spread_rows(n, rows) if rows < n else slice(None))
+    mean = D.mean(axis=0) * J.free[:, 0].any()
+    mean[0] = 0
+    squares = abs(np.einsum("ij,ij->j", D, D) / len(D) - mean**2) + (rows < n) / len(D)
+    diagonal = n * curvature * squares + J.lam
+    inverse = J.free / np.where(diagonal > 1e-300, diagonal, 1)
+
+    def solve(g: Floats) -> Floats:
+        step = (g - g[:, :1] * mean) * inverse
+        step[:, 0] -= step @ mean
+        return floats(step)
+
+    return solve
 
 
 def _damped_inverses(H: Floats, lam: Floats, free: Bools, J: Objective) -> Floats:
     """The inverses of penalised matrices H (b, size, size), over the free weights."""
     size, q = H.shape[1], J.design.width
     diagonal = H.reshape(len(H), -1)[:, :: size + 1]
-    diagonal += lam
+    diagonal += np.concatenate([lam] * (size // q))
     if size > q and J.is_softmax:  # Stiffen the flat directions, which move all classes alike.
-        H += np.tile(np.diag(diagonal.reshape(-1, q).min(axis=0)), (size // q,) * 2)
+        H.reshape(-1, q, size // q, q)[:] += np.diag(diagonal.reshape(-1, q).min(axis=0))[:, None]
     moving = free & (diagonal > 1e-300)
     units = moving / np.sqrt(np.where(moving, diagonal, 1))
     units = units[:, :, None] * units[:, None, :]

@@ -14,8 +14,8 @@ from twinlearn.core.tree_record import NO_FEATURE
 from twinlearn_fast.arrays import Floats, Ints
 from twinlearn_fast.levels import Whole
 
-PAIRS = 2**15  # Pairs that descend together.
-STRAGGLERS = 2**12  # A group's last pairs wait for the other groups', so that calls stay large.
+PAIRS = 2**17  # Pairs that descend together. With fewer, threads queue for the interpreter.
+STRAGGLERS = 2**14  # A group's last pairs wait for the other groups', so that calls stay large.
 FEW_PAIRS = 32  # This many walk faster in plain Python.
 SMALL_TABLE = 2**14  # Up to this many rows times nodes, put every question to every row.
 STILL_GOING = 0.6  # Drop the finished pairs when no more than this share is unfinished.

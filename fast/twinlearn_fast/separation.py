@@ -60,7 +60,7 @@ def is_separated(design: Design, columns: Bools, y: Ints, K: int) -> bool:
 def _level_rows(D: Floats) -> Floats:
     """Rows of unit length, then orthonormal columns. No margin changes sign."""
     lengths = np.sqrt(np.einsum("ij,ij->i", D, D))
-    D /= np.where(lengths, lengths, 1)[:, None]
+    D = D / np.where(lengths, lengths, 1)[:, None]
     R = clear_triangle(D.T @ D)
     return orthonormal_basis(D)[1].T if R is None else floats(D @ np.linalg.inv(R))
 

@@ -18,7 +18,7 @@ from twinlearn_fast.levels import Level, Ranked, Whole
 T = TypeVar("T", bound=np.generic)
 
 SHORT_KEY_BITS = 31  # Keys of 32 bits sort twice as fast as keys of 64.
-FEW_CUTS = 0.35  # When ties leave under this share of the positions as cuts, score only those.
+FEW_CUTS = 0.45  # When ties leave under this share of the positions as cuts, score only those.
 
 
 class Layout:

@@ -21,8 +21,9 @@ from twinlearn_fast.scanning import scan_splits
 
 __all__ = ["best_split", "midpoint"]
 
-BINS_PER_ROW = 1.0  # Count rather than sort while a slot's histogram has no more bins than this,
+BINS_PER_ROW = 0.8  # Count rather than sort while a slot's histogram has no more bins than this,
 SMALL_HISTOGRAM = 2**12  # or while all slots' have this few, since counting takes fewer calls.
+DEARER_SCAN = 3  # A scan costs this many times more when there are over two classes.
 RETRY_VALUES = 2**14  # Scanning this many values costs about as much as the calls that do it.
 
 
@@ -111,6 +112,7 @@ def _search(data: Ranked, level: Level, features: Ints | None, growth: Growth) -
     """Each node's best split as slot × n_ranks + rank. The lowest such number wins a tie."""
     n_cells = int(np.count_nonzero(level.counts))
     bins, n_slots = n_cells * data.n_ranks, data.d if features is None else len(features)
-    if bins <= BINS_PER_ROW * len(level.rows) or bins * n_slots <= SMALL_HISTOGRAM:
+    most = BINS_PER_ROW * (1 if level.counts.shape[1] == 2 else DEARER_SCAN)
+    if bins <= most * len(level.rows) or bins * n_slots <= SMALL_HISTOGRAM:
         return count_splits(data, level, features, growth, n_cells)
     return scan_splits(data, level, features, growth)

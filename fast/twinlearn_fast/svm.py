@@ -160,4 +160,4 @@ def one_vs_one_scores(pairwise: ArrayLike, n_classes: int) -> Floats:
     sums = (np.where(is_second, 1.0, -1.0)[:, None] @ own)[:, 0]
     scores = votes + sums / (abs(sums) + 1) / 3
     best = scores.max(axis=0)  # Scores tied with it become equal to it, so argmax obeys Eq. 1.3.
-    return np.where(scores >= best - TIE, best, scores).T.reshape(*f.shape[1:], n_classes)
+    return floats(np.where(scores >= best - TIE, best, scores)).T.reshape(*f.shape[1:], n_classes)

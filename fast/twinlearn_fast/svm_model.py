@@ -31,6 +31,7 @@ __all__ = ["SVC"]
 
 LEAST_ROUNDS, ROWS_PER_ROUND = 2000, 10  # The cap when max_iter is None: 2000 + n / 10 rounds.
 QUERY_VALUES = 2**19  # Queries go in batches with about this many features and decision values.
+NEAR_ORIGIN = 100.0  # While Σⱼ |wⱼ·centreⱼ| is under this, rounding stays far inside a tie.
 ONE_BLOCK = 2**16  # Up to this many kernel values, all classes share one block.
 
 
@@ -167,6 +168,8 @@ class SVC(SVCSpec, Classifier):
     def _decisions(self, X: Floats) -> Floats:
         """Eq. 7.8 for each pair and each query, as (P, n)."""
         if self._kernel_name == "linear":
+            if (abs(self.coef_) @ abs(self._centre)).max() <= NEAR_ORIGIN:
+                return floats(self.coef_ @ X.T + self.intercept_[:, None])
             return floats(self.coef_ @ (X - self._centre).T + self._bias[:, None])
         (support, spans), beta = self._support, self.dual_coef_
         queries = Rows.of(X, support.kernel).mirrored()

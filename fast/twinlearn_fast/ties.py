@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from twinlearn.core.types import TIE
-from twinlearn_fast.arrays import Floats, Ints, floats
+from twinlearn_fast.arrays import Bools, Floats, Ints, floats
 
 __all__ = ["first_best", "settle"]
 
@@ -20,3 +20,14 @@ def first_best(scores: ArrayLike, scale: ArrayLike) -> Ints:
     scores = floats(scores)  # (n, K), with a scale for each row or one for all
     least = scores.max(axis=-1) - TIE * floats(scale)
     return np.asarray((scores >= least[..., None]).argmax(axis=-1))
+
+
+def sole_leaders(leading: Bools) -> tuple[Ints, Bools]:
+    """From (K, n) marks, each column's marked class, and whether it has not exactly one.
+
+    Sums down the columns are several times quicker than an `argmax` across so few classes.
+    """
+    narrow = np.min_scalar_type(len(leading))
+    marks, classes = leading.view(np.uint8), np.arange(len(leading), dtype=narrow)
+    leader = np.add.reduce(marks * classes[:, None], axis=0, dtype=narrow)
+    return leader.astype(np.intp), np.add.reduce(marks, axis=0, dtype=narrow) != 1

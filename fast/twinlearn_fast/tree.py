@@ -13,7 +13,6 @@ from twinlearn.core.estimator import derived
 from twinlearn.core.specs.tree import DecisionTreeSpec, tree_as_text
 from twinlearn.core.tree_record import NO_FEATURE
 from twinlearn.core.types import Data
-from twinlearn_fast import routing
 from twinlearn_fast.arrays import Floats, Ints, floats
 from twinlearn_fast.base import Classifier
 from twinlearn_fast.growing import Tree, as_tree, grow
@@ -24,6 +23,8 @@ from twinlearn_fast.small_trees import grow_small
 from twinlearn_fast.ties import settle
 
 __all__ = ["DecisionTreeClassifier", "export_text", "feature_importances", "leaf"]
+
+ROUTED_ROWS = 2**14  # Rows that go down the tree together, and stay in cache meanwhile.
 
 
 def leaf(tree: Tree, x: ArrayLike) -> Ints:
@@ -89,7 +90,7 @@ class DecisionTreeClassifier(DecisionTreeSpec, Classifier):
         return self._router.winner.take(self._leaves(X))
 
     def _leaves(self, X: Floats) -> Ints:
-        size = routing.PAIRS
+        size = ROUTED_ROWS
         parts = [self._router.leaves(X[i : i + size])[0] for i in range(0, len(X), size)]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 

@@ -1,11 +1,11 @@
 """Putting columns, and classes, on an equal footing (chapter 3)."""
 
 from collections.abc import Sequence
-from math import hypot, isfinite, sqrt
+from math import hypot, sqrt
 from typing import NamedTuple
 
 from twinlearn.base import Transformer
-from twinlearn.core.specs.preprocessing import StandardScalerSpec, too_wide
+from twinlearn.core.specs.preprocessing import WIDEST, StandardScalerSpec, too_wide
 from twinlearn.core.types import Data, Matrix, Vector
 from twinlearn.linalg import add_scaled, transpose
 
@@ -34,10 +34,10 @@ def moments(X: Matrix) -> Moments:
     offsets, deviations = [], []
     for j, column in enumerate(transpose(X)):
         shifted = [x - column[0] for x in column]
+        if max(map(abs, shifted)) > WIDEST:
+            raise too_wide(j)
         offset = sum(shifted) / n
         deviation = hypot(*(x - offset for x in shifted)) / sqrt(n)  # hypot's squares are safe.
-        if not isfinite(deviation):
-            raise too_wide(j)
         offsets.append(offset)
         deviations.append(deviation)
     return Moments(list(X[0]), offsets, deviations)

@@ -67,7 +67,7 @@ def main():
         progress, title = f"{i}/{len(chosen)}".ljust(8), f"{cell.group} {cell.label} on {cell.data}"
         try:
             for row in (measure.model_rows if isinstance(cell, ModelCell) else measure.task_rows)(
-                cell
+                cell, args.full
             ):
                 rows.append(row)
                 print(progress + report.line(report.cells(row)), flush=True)

@@ -20,6 +20,7 @@ class ModelCell:
     lazy: bool = False  # It builds its index on first use, so a fit is timed with a prediction.
     targets: dict = field(default_factory=dict)  # {"fit": 4}: times scikit-learn.
     row_by_row: bool = False  # Its fit may lose to compiled code.
+    slow_reference: bool = False  # The reference is timed only in the full run.
     full: bool = False  # Only in the full run.
 
 

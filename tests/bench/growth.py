@@ -19,8 +19,8 @@ CASES = [
     ("forest", "RandomForestClassifier", {}, partial(synthetic, d=20), 30_000, "n log² n"),
     ("knn", "KNeighborsClassifier", {}, partial(synthetic, d=20), 50_000, "n"),
     ("knn", "KNeighborsClassifier", {}, partial(synthetic, d=3), 100_000, "n log n"),
-    ("bayes", "GaussianNB", {}, partial(synthetic, d=50), 200_000, "n"),
-    ("bayes", "CategoricalNB", {}, partial(counts, d=50), 200_000, "n"),
+    ("naive_bayes", "GaussianNB", {}, partial(synthetic, d=50), 200_000, "n"),
+    ("naive_bayes", "CategoricalNB", {}, partial(counts, d=50), 200_000, "n"),
     ("discriminant", "LinearDiscriminantAnalysis", {}, partial(synthetic, d=50), 200_000, "n"),
     ("discriminant", "QuadraticDiscriminantAnalysis", {}, partial(synthetic, d=50), 200_000, "n"),
 ]

@@ -12,9 +12,9 @@ import twinlearn
 import twinlearn_fast
 from tests.bench.inputs import INPUTS
 
-PAUSE = 0.15  # BLAS and OpenMP threads spin on after a call, and would slow the next contender.
-BUDGET = 0.08  # Seconds of repeats for one figure.
-SLOW = 0.7  # Work that takes longer than this is timed once.
+PAUSE = 0.12  # BLAS and OpenMP threads spin on after a call, and would slow the next contender.
+BUDGET = 0.04  # Seconds of repeats for one figure.
+SLOW = 0.5  # Work that takes longer than this is timed once.
 REFERENCE_INPUTS = ("iris", "2,000 × 20")
 
 
@@ -102,7 +102,7 @@ def at_equal_accuracy(makers, cost, goal, X, y):
     best_time, best = np.inf, None
     for make in makers:
         time.sleep(PAUSE)
-        for tol in 10.0 ** -np.arange(1, 13):
+        for tol in 10.0 ** -np.arange(2, 13):
             tuned = partial(make, tol=tol)
             seconds, model = once(lambda tuned=tuned: tuned().fit(X, y))
             if seconds > 2 * best_time:
@@ -116,7 +116,7 @@ def at_equal_accuracy(makers, cost, goal, X, y):
     return best
 
 
-def model_rows(cell):
+def model_rows(cell, full):
     X, y, queries = data = load(cell.data)
     ours = default = partial(getattr(twinlearn_fast, cell.name), **cell.params)
     peer = cell.peers[0]
@@ -130,11 +130,12 @@ def model_rows(cell):
     if share < cell.agreement:
         raise DisagreementError(f"only {share:.1%} of the labels match scikit-learn's")
     slow = [None] * 3
-    if cell.data in REFERENCE_INPUTS:
+    if cell.data in REFERENCE_INPUTS and (full or not cell.slow_reference):
         plain = partial(getattr(twinlearn, cell.name), **ours.keywords)
         lists = [array.tolist() for array in data]
         run = first_run(plain, *lists)
-        if (run[1] != mine[1]).any():
+        # At a loose tol, two solvers may stop on either side of a row.
+        if np.mean(run[1] == mine[1]) < (cell.agreement if "tol" in ours.keywords else 1):
             raise DisagreementError("the twins' labels differ")
         slow = timings(cell, plain, run, *lists)
     peaks = peak_mb(lambda: ours().fit(X, y)), peak_mb(lambda: mine[0].predict(queries)), None
@@ -150,7 +151,7 @@ def model_rows(cell):
         yield row("fit, defaults", cell.data, *times, counted=False)
 
 
-def task_rows(cell):
+def task_rows(cell, full):
     arguments = cell.setup()
     calls = [partial(cell.ours, twinlearn_fast, *arguments), partial(cell.peer, *arguments)]
     if cell.reference:
@@ -165,5 +166,6 @@ def task_rows(cell):
     for call, (first, _) in zip(calls, runs):
         time.sleep(PAUSE)
         times.append(median_time(call, first))
-    extras = {"peak_mb": peak_mb(calls[0]), "target": cell.target, "small": cell.small}
+    peak = peak_mb(calls[0]) if full or times[0] < SLOW else None  # Tracing slows Python code.
+    extras = {"peak_mb": peak, "target": cell.target, "small": cell.small}
     yield Row(cell.group, cell.label, "call", cell.data, *times, **extras)

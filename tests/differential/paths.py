@@ -10,16 +10,19 @@ import pytest
 from hypothesis import strategies as st
 
 _BLOCKS = {"arrays.BLOCK_VALUES": 8}
+_THREADS = {"threads.THREAD_VALUES": 1, "threads.MOST_THREADS": 2}
 
 SWITCHES = {
     "steps": {
         "blocks": _BLOCKS | {"descent.BLOCK_ROWS": 5, "perceptron.WINDOW": 2},
+        "classes in step": {"perceptron.JOINT_CLASSES": 1, "perceptron.JOINT_WINDOW": 3},
+        "short runs": {"adaline.RUN_WORK": 40},
         "no Gram matrix": {"adaline.MOST_GRAM_COLUMNS": 0},
         "no copy": {"conditioning.COPY_VALUES": 0},
     },
     "newton": {
         "sampled": {"quasi_newton.START_ROWS": 1, "quasi_newton.HESSIAN_ROWS": 3}
-        | {"quasi_newton.CHEAP": 0},
+        | {"quasi_newton.CHEAP": 0, "quasi_newton.HESSIAN_STEPS": 0},
         "class blocks": {"quasi_newton.MOST_WHOLE": 0, "quasi_newton.CHEAP": 0},
         "diagonal": {"quasi_newton.MOST_BLOCK": 0, "quasi_newton.CHEAP": 0},
         "no copy": _BLOCKS
@@ -30,8 +33,9 @@ SWITCHES = {
     },
     "generative": {
         "blocks": _BLOCKS
-        | {"class_counts.BLOCK_VALUES": 8, "covariance.BLOCK_VALUES": 1}
+        | {"class_counts.BLOCK_VALUES": 8, "covariance.ANCHOR_ROWS": 2}
         | {"gaussian.BLOCK_VALUES": 1, "gaussian.LEAST_BLOCK_ROWS": 2},
+        "threads": _THREADS,
         "many classes": {"class_counts.FEW_CLASSES": 1},
         "halved triangles": {"covariance.SMALL_TRIANGLE": 1},
     },
@@ -44,6 +48,7 @@ SWITCHES = {
         | {"neighbor_screen.SCORE_VALUES": 100, "neighbor_screen.PRODUCT_QUERIES": 3},
         "tree": {"neighbor_search.SCAN_VALUES": 0, "neighbor_search.TREE_LEAVES": (1, 1)}
         | {"neighbor_search.TREE_PAIRS": 0, "neighbor_tree.LEAF_ROWS": 2},
+        "threads": _THREADS,
         "crowds": {"neighbor_tree.MOST_LEAVES": 2, "neighbor_screen.CROWD": 3},
         "spare copies": {"neighbor_search.SCAN_VALUES": 0, "neighbor_search.COPY_ROWS": 0},
     },
@@ -56,8 +61,13 @@ SWITCHES = {
             "keys too long": {"scanning.KEY_BITS": 8, "split_search.RETRY_VALUES": 0},
             "used cells": {"histograms.FULL_CELLS": 2, "histograms.WIDE": 0},
             "batches": {"forest.THREAD_WORK": 1, "forest.BATCH_ROWS": 1, "forest.VOTE_ROWS": 4}
-            | {"routing.PAIRS": 5, "routing.STRAGGLERS": 3, "routing.FEW_PAIRS": 2}
-            | {"routing.TOP_ROWS": 0, "routing.TOP_TREES": 0},
+            | {
+                "routing.PAIRS": 5,
+                "tree.ROUTED_ROWS": 5,
+                "routing.STRAGGLERS": 3,
+                "routing.FEW_PAIRS": 2,
+            }
+            | {"routing.TOP_ROWS": 0, "routing.TOP_TREES": 0, "tree.ROUTED_ROWS": 5},
         }.items()
     },
     "svm": {

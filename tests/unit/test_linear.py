@@ -111,7 +111,12 @@ def test_a_row_that_overflows_is_named(twin):
         ("LogisticRegression", {"max_iter": 2, "solver": "sgd", "C": 0.1, "eta": 0.3}),
     ],
 )
-def test_small_windows_and_blocks_give_the_references_steps(monkeypatch, sample, name, params):
+@pytest.mark.parametrize("joint", [1, 99])
+def test_small_windows_and_blocks_give_the_references_steps(
+    monkeypatch, joint, sample, name, params
+):
+    monkeypatch.setattr(twinlearn_fast.perceptron, "JOINT_CLASSES", joint)
+    monkeypatch.setattr(twinlearn_fast.perceptron, "JOINT_WINDOW", 3)
     monkeypatch.setattr(twinlearn_fast.perceptron, "WINDOW", 2)
     monkeypatch.setattr(twinlearn_fast.descent, "BLOCK_ROWS", 7)
     monkeypatch.setattr(twinlearn_fast.adaline, "MOST_GRAM_COLUMNS", 0)
@@ -124,3 +129,11 @@ def test_a_weight_that_cancels_does_not_decide_a_tie(twin):
     with pytest.warns(ConvergenceWarning):
         model = twin.Perceptron(eta=0.1, epochs=1).fit(X, [1, 0, 1, 1, 0, 0, 1, 1, 1, 0])
     assert_allclose([*model.intercept_, *model.coef_[0], *model.history_], [-0.2, 0.02, 5])
+
+
+@pytest.mark.parametrize("work", [0, 100, 10**6])
+def test_adaline_takes_the_same_steps_in_runs_of_any_length(monkeypatch, work):
+    monkeypatch.setattr(twinlearn_fast.adaline, "RUN_WORK", work)
+    data = SAMPLES["three classes"]
+    found, _ = compare_models("Adaline", {"epochs": 23}, *data, CLOSED_FORM, ("coef_", "history_"))
+    assert len(found["value"]["history_"]) == 23

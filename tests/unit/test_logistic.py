@@ -220,7 +220,8 @@ def test_summary_refuses_what_is_not_maximum_likelihood(twin, params):
 
 
 PATHS = {
-    "sampled": {"START_ROWS": 1, "HESSIAN_ROWS": 3, "CHEAP": 0},
+    "sampled": {"START_ROWS": 1, "HESSIAN_ROWS": 3, "HESSIAN_STEPS": 0, "CHEAP": 0},
+    "symmetric": {"SYMMETRIC_FROM": 0, "GRAM_VALUES": 0, "GRAM_ROWS": 7},
     "blocks": {"MOST_WHOLE": 0, "CHEAP": 0},
     "diagonal": {"MOST_BLOCK": 0, "CHEAP": 0},
     "no copy": {"COPY_VALUES": 0, "GRAM_VALUES": 0, "GRAM_ROWS": 7, "FRAME_ROWS": 3},

@@ -87,12 +87,12 @@ def test_a_design_has_the_products_of_its_matrix(monkeypatch, centre, scale, cop
     D, W, E = np.c_[np.ones(9), rng.normal(size=(9, 2))], rng.random((2, 3)), rng.random((2, 9))
     frame = Frame(np.array([centre, 1.0]), np.array([scale, 3.0]))
     X = D[:, 1:] * frame.scale + frame.centre
-    design = Design(X, frame)
-    assert (design.X is not X) == copied
+    design = conditioning.make_design(X, frame)
+    assert (getattr(design, "X", None) is not X) == copied
     assert_allclose(design.rows(slice(None)), D)
     assert_allclose(design.scores(W), W @ D.T)
     assert_allclose(design.sums(E), E @ D)
-    assert_allclose(design.gram(E[0]), D.T * E[0] @ D)
+    assert_allclose(design.grams(E[:1])[0], D.T * E[0] @ D)
 
 
 def test_the_two_loops_are_the_bfgs_updates():
@@ -120,21 +120,22 @@ def test_a_small_problem_gets_newtons_own_step(K, pivot):
 @pytest.mark.parametrize("part", ["whole", "blocks", "diagonal"])
 def test_a_rough_hessian_is_that_part_of_the_true_one(monkeypatch, part):
     limits = {"whole": {}, "blocks": {"MOST_WHOLE": 0}, "diagonal": {"MOST_BLOCK": 0}}
-    force(monkeypatch, {"CHEAP": 0} | limits[part])
+    force(monkeypatch, {"CHEAP": 0, "HESSIAN_STEPS": 0} | limits[part])
     J = objective(4000, 2, 3, lam=300)
     point = somewhere(J)
     H, g = hessian(J, point), J.gradient(point)
     if part == "blocks":
         H *= np.kron(np.eye(3), np.ones((3, 3)))
-    if part == "diagonal":  # One diagonal serves every class.
-        H = np.diag(np.tile(H.diagonal().reshape(3, 3).mean(axis=0), 3))
+    if part == "diagonal":  # Uncorrelated columns and one curvature, for every class alike.
+        D = J.design.rows(slice(None))
+        moments = np.outer(D.mean(axis=0), D.mean(axis=0)) + np.diag(D.var(axis=0))
+        H = np.kron(np.eye(3), J.loss.variances(point.E).mean() * 4000 * moments + np.diag(J.lam))
     expected = np.linalg.solve(H[3:, 3:], g[1:].ravel())
     for rows, reach in [(4000, 1e-9), (1000, 0.1)]:
         solve, lifetime = quasi_newton._rough_inverse(J, point, rows)
         assert_allclose(solve(g).ravel(), [0, 0, 0, *expected], atol=reach * abs(expected).max())
         assert not solve(np.ones(g.shape))[0].any()  # The pivot stays where it is.
-        assert 1 < lifetime < (100 if part == "diagonal" else 2)
-        assert part != "diagonal" or lifetime >= quasi_newton.MEMORY
+        assert lifetime == np.inf if part == "diagonal" else 1 < lifetime < 4
 
 
 @pytest.fixture
@@ -180,9 +181,9 @@ def test_a_sample_gives_a_start_near_the_optimum(evaluations, lam):
     ("constants", "most"),
     [
         ({}, 8),
-        ({"CHEAP": 0, "HESSIAN_ROWS": 5}, 16),
+        ({"CHEAP": 0, "HESSIAN_ROWS": 5, "HESSIAN_STEPS": 0}, 16),
         ({"CHEAP": 0, "MOST_WHOLE": 0}, 32),
-        ({"CHEAP": 0, "MOST_BLOCK": 0}, 56),
+        ({"CHEAP": 0, "MOST_BLOCK": 0}, 70),
     ],
     ids=["exact", "sampled", "blocks", "diagonal"],
 )

@@ -151,7 +151,7 @@ def test_a_forged_state_is_refused(twin, name, path):
     for key, value in json.loads(original)["content"]["state"].items():
         for forged in ("text", None, [value]):
             path.write_text(original)
-            rewrite(path, lambda content, edit={key: forged}: content["state"].update(edit))  # noqa: B006
+            rewrite(path, lambda content, edit={key: forged}: content["state"].update(edit))
             with pytest.raises(twin.ModelFileError, match="Cannot load"):
                 twin.load(path)
 

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 import twinlearn_fast as fast
-from twinlearn_fast import forest, gaussian, linear, neighbor_order, routing, separation
+from twinlearn_fast import gaussian, linear, neighbor_order, routing, separation
+from twinlearn_fast.threads import in_parts
 
 
 def blobs(n, d, K, offset=0.0):
@@ -88,7 +89,7 @@ def test_work_is_shared_evenly_among_threads(total, largest, threads, sizes):
     def work(part):
         return part.stop - part.start, threading.current_thread() is threading.main_thread()
 
-    assert forest._in_parts(work, total, largest, threads) == [(n, threads < 2) for n in sizes]
+    assert in_parts(work, total, threads, largest) == [(n, threads < 2) for n in sizes]
 
 
 def test_the_perceptron_looks_closely_only_at_rows_near_its_boundary(monkeypatch):

@@ -44,7 +44,7 @@ RECIPES = {
     "linear-svm": Recipe("SVC", {"kernel": "linear"}, optimised=True),
     "svm": Recipe("SVC", optimised=True),
     "tree": Recipe("DecisionTreeClassifier", scaled=False),
-    "forest": Recipe("RandomForestClassifier", scaled=False),
+    "forest": Recipe("RandomForestClassifier", {"n_jobs": -1}, scaled=False),
     "knn": Recipe("KNeighborsClassifier"),
     # A one-hot column is often constant within a class, and a tiny variance would let it rule.
     "naive-bayes": Recipe("GaussianNB", {"var_smoothing": 0.01}),

@@ -1,9 +1,11 @@
 """Applying a predictor to a file of any length, a block of rows at a time."""
 
 import csv
+import gc
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TextIO
 
@@ -50,6 +52,19 @@ class _Surprises:
         ]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows make no cycles, and sweeping a block of them for some would double the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def predict_file(
     predictor: Predictor,
     path: PathLike,

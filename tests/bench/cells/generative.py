@@ -7,6 +7,7 @@ from tests.bench.cell import ModelCell
 LDA, QDA = "LinearDiscriminantAnalysis", "QuadraticDiscriminantAnalysis"
 TALL, WIDE = "200,000 × 50", "1,000 × 2,000, 4 classes"
 TIED_TALL, TIED = "tied 200,000 × 50", "tied 30,000 × 10"
+FULL = (WIDE, "100,000 × 3", "digits")
 
 peer_lda = partial(partial, discriminant_analysis.LinearDiscriminantAnalysis)
 peer_qda = partial(partial, discriminant_analysis.QuadraticDiscriminantAnalysis)
@@ -17,7 +18,9 @@ QDA_PEERS = [peer_qda(solver=solver) for solver in ("svd", "eigen")]
 def cells(group, name, peers, inputs, **options):
     targets = {TALL: {"fit": 4}, TIED_TALL: {"fit": 4}}
     return [
-        ModelCell(group, name, data, peers, targets=targets.get(data, {}), **options)
+        ModelCell(
+            group, name, data, peers, targets=targets.get(data, {}), full=data in FULL, **options
+        )
         for data in inputs
     ]
 
@@ -34,9 +37,9 @@ CELLS = [
     *bayes("MultinomialNB", TIED, TIED_TALL),
     *bayes("BernoulliNB", "digits", "2,000 × 20", TALL, WIDE),
     *bayes("CategoricalNB", TIED, TIED_TALL),
-    *cells("lda", LDA, LDA_PEERS, ["iris", "letter", "2,000 × 20", TALL, "100,000 × 3"]),
-    *cells("lda", LDA, LDA_PEERS[:2], ["digits"]),  # "eigen" fails on constant columns.
-    *cells("lda", LDA, [peer_lda(solver="lsqr", shrinkage=0.5)], [WIDE], full=True, **SHRUNK),
-    *cells("qda", QDA, QDA_PEERS, ["iris", "letter", "2,000 × 20", TALL, "100,000 × 3"]),
-    *cells("qda", QDA, [peer_qda(solver="eigen", shrinkage=0.5)], ["digits"], **SHRUNK),
+    *cells("discriminant", LDA, LDA_PEERS, ["iris", "letter", "2,000 × 20", TALL, "100,000 × 3"]),
+    *cells("discriminant", LDA, LDA_PEERS[:2], ["digits"]),  # "eigen" fails on constant columns.
+    *cells("discriminant", LDA, [peer_lda(solver="lsqr", shrinkage=0.5)], [WIDE], **SHRUNK),
+    *cells("discriminant", QDA, QDA_PEERS, ["iris", "letter", "2,000 × 20", TALL, "100,000 × 3"]),
+    *cells("discriminant", QDA, [peer_qda(solver="eigen", shrinkage=0.5)], ["digits"], **SHRUNK),
 ]

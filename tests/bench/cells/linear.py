@@ -35,10 +35,10 @@ def perceptron(data):
     )
 
 
-def adaline(data):
+def adaline(data, **options):
     """scikit-learn has no batch descent. Least squares on ±1 is where Adaline is heading."""
     peer = partial(linear_model.RidgeClassifier, alpha=1e-6)
-    return ModelCell("adaline", "Adaline", data, [peer], {"epochs": 500}, agreement=0.95)
+    return ModelCell("adaline", "Adaline", data, [peer], {"epochs": 500}, agreement=0.95, **options)
 
 
 def stochastic(data):
@@ -65,9 +65,9 @@ CELLS = [
     logistic("20,000 × 300", targets={"fit": 2}),
     logistic("1,000 × 2,000, 4 classes", solvers=("lbfgs", "newton-cg")),
     logistic("100,000 × 3"),
-    logistic("digits"),
+    logistic("digits", full=True),
     logistic("spambase"),
-    logistic("letter", solvers=("lbfgs", "newton-cholesky")),
+    logistic("letter", solvers=("lbfgs", "newton-cholesky"), full=True),
     logistic("20,000 × 20, 12 classes", full=True),
     logistic("tied 30,000 × 10", full=True),
     stochastic("2,000 × 20"),
@@ -75,5 +75,5 @@ CELLS = [
     perceptron("2,000 × 20"),
     adaline("iris"),
     adaline("2,000 × 20"),
-    adaline("100,000 × 20"),
+    adaline("100,000 × 20", full=True),
 ]

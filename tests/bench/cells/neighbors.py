@@ -14,6 +14,8 @@ def cell(data, algorithms=("brute",), agreement=0.99, label="", target=None, **p
         params,
         label,
         agreement,
+        lazy=True,
+        full=data.startswith(("tied", "digits")),
         targets={"predict": target} if target else {},
     )
 

@@ -25,7 +25,7 @@ PEERS = {
     "linear-svm": partial(svm.SVC, kernel="linear"),
     "svm": svm.SVC,
     "tree": partial(tree.DecisionTreeClassifier, random_state=0),
-    "forest": partial(ensemble.RandomForestClassifier, random_state=0),
+    "forest": partial(ensemble.RandomForestClassifier, random_state=0, n_jobs=-1),
     "knn": neighbors.KNeighborsClassifier,
     "naive-bayes": partial(naive_bayes.GaussianNB, var_smoothing=0.01),
     "lda": discriminant_analysis.LinearDiscriminantAnalysis,

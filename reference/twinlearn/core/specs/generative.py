@@ -192,7 +192,8 @@ class MultinomialNBSpec(DiscreteSpec):
 
     def _not_a_count(self, i: int, j: int, value: float) -> ValueError:
         return ValueError(
-            "Negative values in data. " * (value < 0)
+            "Negative values in data. "
+            * (value < 0)
             + f"Row {i}, column {self._column(j)} of X is {value:g}, but MultinomialNB takes "
             f"counts from 0 to {FARTHEST:g}: use GaussianNB for measurements."
         )

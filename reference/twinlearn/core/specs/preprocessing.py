@@ -7,6 +7,8 @@ from twinlearn.core.checks import check_flag
 from twinlearn.core.estimator import Spec, parameters
 from twinlearn.core.state import Field
 
+WIDEST = 1e300  # Sums of values that lie farther than this from the first could overflow.
+
 
 @parameters
 class StandardScalerSpec(Spec):
