@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 from twinlearn.core.specs.tree import Growth
 from twinlearn.core.types import TIE
 from twinlearn_fast.arrays import Ints
-from twinlearn_fast.levels import NO_SPLIT, Level, Ranked, slot_blocks
+from twinlearn_fast.levels import NO_SPLIT, Level, Ranked, Whole, slot_blocks
 
 T = TypeVar("T", bound=np.generic)
 
 FULL_CELLS = 0.4  # With this share of the cells in use, keeping the empty ones is cheaper.
+SPARSE = 0.15  # With fewer values than this above their column's lowest, count only those.
 WIDE = 256  # From this many counts at each rank, adding rank to rank beats `cumsum`.
 
 
@@ -89,15 +90,8 @@ def _left_counts(
 ) -> Ints:
     """The weight in each cell at or below each rank of each slot, as (S × n_ranks, C)."""
     n_slots, n_cells = block.stop - block.start, len(cells.totals)
-    per_slot = data.n_ranks * n_cells
-    where = np.multiply(data.gather(level, features, block), n_cells, dtype=np.intp)  # (S, m)
-    where += cells.of_row
-    if n_slots > 1:
-        where += np.arange(0, n_slots * per_slot, per_slot)[:, None]
-    weights = level.weights
-    tiled = None if weights is None else np.concatenate([weights] * n_slots, dtype=np.float64)
-    tally = np.bincount(where.ravel(), tiled, n_slots * per_slot).astype(np.intp, copy=False)
-    tally = tally.reshape(n_slots, data.n_ranks, n_cells)
+    count = _sparse_tally if data.share_above_lowest < SPARSE else _tally
+    tally = count(data.gather(level, features, block), data.n_ranks, level.weights, cells)
     if n_slots * n_cells < WIDE:
         tally = tally.cumsum(axis=1)
     else:
@@ -105,3 +99,34 @@ def _left_counts(
             at_rank = tally[:, rank]
             at_rank += tally[:, rank - 1]
     return tally.reshape(-1, n_cells)
+
+
+def _tally(ranks: Whole, n_ranks: int, weights: Ints | None, cells: Cells) -> Ints:
+    """The weight at each slot, rank and cell, from the (S, m) ranks."""
+    n_slots, per_slot = len(ranks), n_ranks * len(cells.totals)
+    where = np.multiply(ranks, len(cells.totals), dtype=np.intp)
+    where += cells.of_row
+    if n_slots > 1:
+        where += np.arange(0, n_slots * per_slot, per_slot)[:, None]
+    tiled = None if weights is None else np.concatenate([weights] * n_slots, dtype=np.float64)
+    tally = np.bincount(where.ravel(), tiled, n_slots * per_slot).astype(np.intp, copy=False)
+    return tally.reshape(n_slots, n_ranks, -1)
+
+
+def _sparse_tally(ranks: Whole, n_ranks: int, weights: Ints | None, cells: Cells) -> Ints:
+    """The same where most ranks are 0, as in one-hot columns: those are what the rest leave."""
+    above = (ranks != 0).ravel().nonzero()[0]
+    slot = above // ranks.shape[1]
+    row = above - slot * ranks.shape[1]
+    where = (slot * n_ranks + ranks.take(above).astype(np.intp)) * len(
+        cells.totals
+    ) + cells.of_row.take(row)
+    size, taken = (
+        len(ranks) * n_ranks * len(cells.totals),
+        None if weights is None else weights[row],
+    )
+    tally = (
+        np.bincount(where, taken, size).astype(np.intp, copy=False).reshape(len(ranks), n_ranks, -1)
+    )
+    tally[:, 0] = cells.totals - tally.sum(axis=1)
+    return tally

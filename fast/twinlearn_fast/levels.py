@@ -104,6 +104,7 @@ class Ranked:
         self.first: Ints = distinct.cumsum() - distinct
         self.n_ranks = int(distinct.max())
         self.ranks: Whole = ranks.astype(np.min_scalar_type(self.n_ranks), copy=False)  # (d, n)
+        self.share_above_lowest = np.count_nonzero(self.ranks) / self.ranks.size
 
     def gather(self, level: Level, features: Ints | None, block: slice) -> Whole:
         """The level's rows' ranks in a block of slots, as (S, m).

@@ -38,7 +38,7 @@ def moments(X: ArrayLike) -> Moments:
             shifted = X[:, unsafe] - X[0, unsafe]
             unit = abs(shifted).max(axis=0)
             deviation[unsafe] = unit * (shifted / np.where(unit, unit, 1)).std(axis=0)
-            for j in np.flatnonzero(unsafe)[unit > WIDEST]:
+            for j in np.flatnonzero(unsafe)[unit > WIDEST / len(X)]:
                 raise too_wide(int(j))
     return Moments(X[0].copy(), offset, deviation)
 

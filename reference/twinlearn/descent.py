@@ -42,7 +42,12 @@ def stochastic_descent(
     eta: float,
     orders: Iterable[list[int]],
 ) -> Iterator[Vector]:
-    """Alg. 1.3, stochastic gradient descent: w ← w − η∇Jᵢ(w) for each row i of an epoch."""
+    """Alg. 1.3, stochastic gradient descent: w ← w − η∇Jᵢ(w) for each row i of an epoch.
+
+    >>> targets = [4.0, 8.0]
+    >>> next(stochastic_descent(lambda i, w: [w[0] - targets[i]], [0.0], 0.5, orders=[[0, 1]]))
+    [5.0]
+    """
     for order in orders:
         for i in order:
             w = add_scaled(w, -eta, row_gradient(i, w))

@@ -49,10 +49,12 @@ class Problem(NamedTuple):
         """A value for each flat weight: its column's, or 0 for an intercept."""
         return [0.0, *per_column] * (1 if self.K == 2 else self.K)
 
-    def moves(self, position: int) -> bool:
+    def moves(self, position: int, dropped: tuple[int, ...] = ()) -> bool:
         """Whether a flat weight is fitted, or stays at 0."""
         k, j = divmod(position, self.width)
-        return (self.K == 2 or k != self.pivot) and (j > 0 or self.intercept)
+        if self.K > 2 and k == self.pivot:
+            return False
+        return self.intercept if j == 0 else j - 1 not in dropped
 
 
 class Fit(NamedTuple):
@@ -120,18 +122,30 @@ def newton_fit(
     max_iter: int,
     dropped: tuple[int, ...] = (),
 ) -> Fit:
-    """Alg. 2.3 in the coordinates of Eq. 2.15, with λⱼ = rootⱼ². The weights are for x − centre."""
-    scale = list(map(max, frame.scale, root))  # So that λⱼ / scaleⱼ² cannot overflow.
+    """Alg. 2.3 in the coordinates of Eq. 2.15. The weights that it gives apply to x − centre.
+
+    `root` has √λ for each column, because λ itself can overflow where its root does not.
+    """
+    scale = [max(s, r) for s, r in zip(frame.scale, root)]  # Then no λ in the frame is above 1.
     problem = problem._replace(X=to_frame(problem.X, Frame(frame.centre, scale)))
-    lam = problem.per_weight([r and max((r / s) ** 2, LEAST_STRENGTH) for r, s in zip(root, scale)])
+    lam = problem.per_weight([framed_strength(r, s) for r, s in zip(root, scale)])
     J, w = penalised(objective(problem), lam), problem.zeros()
-    free = [a for a in range(len(w)) if problem.moves(a) and a % problem.width - 1 not in dropped]
+    free = [a for a in range(len(w)) if problem.moves(a, dropped)]
     if problem.pivot is None and problem.intercept:
         free.remove(0)  # Adding one number to every intercept changes nothing, so hold one still.
     steps = list(islice(newton(J, w, free, tol), max_iter))
     w, converged = steps[-1]
     W = [[w_j / s for w_j, s in zip(row, [1.0, *scale])] for row in problem.rows(w)]
     return Fit(W, [J.cost(w) for w, _ in steps], converged, dropped)
+
+
+def framed_strength(root: float, scale: float) -> float:
+    """Eq. 2.15, a column's λ in the frame: its weight is `scale` times larger, so λ / scale².
+
+    >>> framed_strength(root=1, scale=2), framed_strength(root=0, scale=2)
+    (0.25, 0.0)
+    """
+    return max((root / scale) ** 2, LEAST_STRENGTH) if root else 0.0
 
 
 def safe_eta(problem: Problem, lam: float, n: int | None = None) -> float:

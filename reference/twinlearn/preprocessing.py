@@ -34,7 +34,7 @@ def moments(X: Matrix) -> Moments:
     offsets, deviations = [], []
     for j, column in enumerate(transpose(X)):
         shifted = [x - column[0] for x in column]
-        if max(map(abs, shifted)) > WIDEST:
+        if max(map(abs, shifted)) > WIDEST / n:
             raise too_wide(j)
         offset = sum(shifted) / n
         deviation = hypot(*(x - offset for x in shifted)) / sqrt(n)  # hypot's squares are safe.

@@ -33,6 +33,14 @@ def counts(n, d, classes=2, queries=20_000, seed=0):
     return np.clip((1.5 * X + 3).round(), 0, 7), y, np.clip((1.5 * Q + 3).round(), 0, 7)
 
 
+def one_hot(n, d, queries=3_000, seed=0):
+    """Rare flags, as one-hot coding gives. Trees grow over a hundred levels deep on them."""
+    rng = np.random.default_rng(seed)
+    X = (rng.random((n + queries, d)) < 0.03).astype(float)
+    y = (X[:n] @ rng.normal(size=d) + rng.logistic(size=n) > 0).astype(int)
+    return X[:n], y, X[n:]
+
+
 def _standardised(X, y):
     X = np.asarray(X, dtype=float)
     X = np.ascontiguousarray((X - X.mean(axis=0)) / np.where(X.std(axis=0), X.std(axis=0), 1))
@@ -63,6 +71,7 @@ INPUTS = {
     "1,000 × 2,000, 4 classes": partial(synthetic, 1_000, 2_000, 4, queries=1_000),
     "100,000 × 3": partial(synthetic, 100_000, 3),
     "20,000 × 20, 12 classes": partial(synthetic, 20_000, 20, 12),
+    "one-hot 5,000 × 300": partial(one_hot, 5_000, 300),
     "tied 30,000 × 10": partial(counts, 30_000, 10, queries=5_000),
     "tied 200,000 × 50": partial(counts, 200_000, 50, queries=200_000),
 }

@@ -59,11 +59,11 @@ SWITCHES = {
             "long keys": {"sort_keys.FEW_CUTS": 2, "sort_keys.SHORT_KEY_BITS": 0},
             "blocks": {"levels.BLOCK": 70, "levels.TRANSPOSE_VALUES": 1, "routing.FEW_PAIRS": 0},
             "keys too long": {"scanning.KEY_BITS": 8, "split_search.RETRY_VALUES": 0},
+            "sparse": {"histograms.SPARSE": 2},
             "used cells": {"histograms.FULL_CELLS": 2, "histograms.WIDE": 0},
             "batches": {"forest.THREAD_WORK": 1, "forest.BATCH_ROWS": 1, "forest.VOTE_ROWS": 4}
             | {
                 "routing.PAIRS": 5,
-                "tree.ROUTED_ROWS": 5,
                 "routing.STRAGGLERS": 3,
                 "routing.FEW_PAIRS": 2,
             }

@@ -23,11 +23,11 @@ def test_a_seed_counts_modulo_two_to_the_64(twin, seed):
     assert twin.randomness.draw(seed, 3) == twinlearn.randomness.draw(seed % 2**64, 3)
 
 
-def test_a_column_is_too_wide_once_its_length_overflows(twin):
-    found = twin.preprocessing.moments([[0.0], [1.2e308], [-1.2e308]])
-    assert_allclose(found.deviation, 1.2e308 * (2 / 3) ** 0.5)
+def test_a_column_is_too_wide_once_its_sum_could_overflow(twin):
+    found = twin.preprocessing.moments([[0.0], [2.6e307], [-2.6e307]])
+    assert_allclose(found.deviation, 2.6e307 * (2 / 3) ** 0.5)
     with pytest.raises(ValueError, match="Column 0 of X spans too wide a range"):
-        twin.preprocessing.moments([[0.0], [1.3e308], [-1.3e308]])
+        twin.preprocessing.moments([[0.0], [2.7e307], [-2.7e307]])
 
 
 @pytest.mark.parametrize("name", ["GaussianNB", "LinearDiscriminantAnalysis"])

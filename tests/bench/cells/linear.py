@@ -70,6 +70,7 @@ CELLS = [
     logistic("letter", solvers=("lbfgs", "newton-cholesky"), full=True),
     logistic("20,000 × 20, 12 classes", full=True),
     logistic("tied 30,000 × 10", full=True),
+    logistic("one-hot 5,000 × 300", full=True),
     stochastic("2,000 × 20"),
     perceptron("iris"),
     perceptron("2,000 × 20"),

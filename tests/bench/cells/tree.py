@@ -40,6 +40,8 @@ CELLS = [
     tree("tied 30,000 × 10", agreement=0.95),
     tree("20,000 × 20, 12 classes", full=True, agreement=0.7),
     tree("1,000 × 2,000, 4 classes", full=True, agreement=0.7),
+    tree("one-hot 5,000 × 300", agreement=0.8, full=True),
+    forest("one-hot 5,000 × 300", agreement=0.85, full=True),
     forest("iris", targets={"fit": 2, "predict": 2}),
     forest("digits"),
     forest("letter"),

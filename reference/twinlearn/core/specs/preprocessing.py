@@ -7,7 +7,7 @@ from twinlearn.core.checks import check_flag
 from twinlearn.core.estimator import Spec, parameters
 from twinlearn.core.state import Field
 
-WIDEST = 1e300  # Sums of values that lie farther than this from the first could overflow.
+WIDEST = 8e307  # With n values over 1/n of this from the first, a sum of them could overflow.
 
 
 @parameters
