@@ -31,8 +31,8 @@ __all__ = [
     "out_of_bag_score",
 ]
 
-BATCH_ROWS = 200_000  # Rows of X times trees in one batch. About 63% of them are drawn.
-FEW_RANKS = 2**12  # With no more distinct values a column, sort keys have room for twice that.
+BATCH_ROWS = 160_000  # Rows of X times trees in one batch. About 63% of them are drawn.
+FEW_RANKS = 2**12  # With no more distinct values a column, sort keys have room for more.
 BATCH_DRAWS = 2**25  # And times features, which bounds the draws of a level on wide data.
 VOTE_ROWS = 10_000  # Rows that go down all the trees together, and stay in cache meanwhile.
 VOTE_PAIRS = 2**21  # And rows times trees, which bounds the memory.
@@ -102,9 +102,9 @@ class RandomForestClassifier(RandomForestSpec, Classifier):
             nodes, missed = grow_batch(data, y, n_classes, growth, size, keys[trees])
             return nodes, missed if self.oob_score else None
 
-        largest = min(BATCH_ROWS * (2 if data.n_ranks <= FEW_RANKS else 1), BATCH_DRAWS // d) // n
+        largest = min(BATCH_ROWS * (2.5 if data.n_ranks <= FEW_RANKS else 1), BATCH_DRAWS / d) // n
         threads = min(self._threads(), n * n_trees // THREAD_WORK)
-        grown, missed = zip(*in_parts(batch, n_trees, threads, largest))
+        grown, missed = zip(*in_parts(batch, n_trees, threads, int(largest)))
         self._keep(*map(np.concatenate, zip(*grown)))
         if self.oob_score:
             votes = self._votes(X, voters=np.concatenate(missed))

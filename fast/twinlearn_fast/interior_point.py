@@ -51,7 +51,8 @@ def _newton(
     inverse = 1 / room
     ratio = price * inverse
     weight = 1 / (ratio[0] + ratio[1])  # (n,), large for the rows on the margin
-    H = _weighted_gram(A, weight) + np.diag(penalised)
+    H = _weighted_gram(A, weight)
+    H.ravel()[:: len(H) + 1] += penalised
     shortfall, d_room = 1 - w @ A, np.empty_like(room)
 
     def direction(h: Floats) -> Floats:

@@ -23,7 +23,7 @@ TREE_FEATURES = 5  # With more features, a query reaches too many leaves.
 TREE_LEAVES = (64, 12)  # The tree pays from this many leaves × 2ᵈ: for p = 2, and for other p.
 TREE_PAIRS = 2**19  # With fewer queries × rows, brute force is over before the tree gets going.
 COPY_ROWS = 512  # Fewer rows are not worth searching for copies.
-PAIRS_PER_VALUE = 4  # Screening this many pairs takes about as long as reading one value.
+PAIRS_PER_VALUE = 8  # Screening this many pairs takes about as long as reading one value.
 ORDER_PAIRS = 2**14  # Candidates are gathered up to about this many before they are ordered.
 
 

@@ -75,23 +75,26 @@ def _signed_epoch(S: Floats, w: Floats, eta: float) -> tuple[Floats, int]:
 
 def _joint_epoch(D: Floats, T: Floats, W: Floats, eta: float) -> tuple[Floats, Ints]:
     """An epoch for m classes in step, each skipping to its own next mistake. T is (m, n)."""
-    (m, n), size, peak = T.shape, JOINT_WINDOW, abs(D).max(axis=0)
+    (m, n), size = T.shape, JOINT_WINDOW
     D, T = np.pad(D, ((0, size), (0, 0))), np.pad(T, ((0, 0), (0, size)), constant_values=np.nan)
     windows = sliding_window_view(D, size, axis=0).mT  # (n + 1, size, d + 1)
     targets = sliding_window_view(T, size, axis=1)  # Past the end they are NaN: never a mistake.
     W, classes, start, mistakes = W.copy(), np.arange(m), np.zeros(m, np.intp), np.zeros(m, np.intp)
+    peak, gains = 2 * TIE * abs(D).max(axis=0), 2 * eta * np.nan_to_num(T)
+    reach, firsts = abs(W) @ peak, classes * size
     while start.min() < n:
-        reach = 2 * TIE * (abs(W) @ peak)
         margins = (windows[start] @ W[:, :, None])[:, :, 0] * targets[classes, start]
         doubtful = margins <= reach[:, None]
         i = doubtful.argmax(axis=1)
-        found, rows = doubtful[classes, i], start + i
-        wrong = margins[classes, i] < -reach
+        found, rows = doubtful.take(firsts + i), start + i
+        wrong = margins.take(firsts + i) < -reach
         for k in (found != wrong).nonzero()[0]:
             wrong[k] = predict(D[rows[k], 1:], W[k]) != T[k, rows[k]]
-        steps = D[rows] * np.where(wrong, 2 * eta * T[classes, rows], 0)[:, None]
+        steps = D.take(rows, axis=0) * (wrong * gains[classes, rows])[:, None]
         W += steps
-        W[abs(W) <= TIE * abs(steps)] = 0
+        sizes = abs(W)
+        W *= sizes > TIE * abs(steps)
+        reach = sizes @ peak
         mistakes += wrong
         start = np.minimum(np.where(found, rows + 1, start + size), n)
     return W, mistakes

@@ -17,7 +17,7 @@ from twinlearn_fast.dual import Dual
 from twinlearn_fast.interior_point import interior_point
 from twinlearn_fast.svm import intercept_range
 
-LEAST_ENTRANTS, MOST_ENTRANTS = 40, 256  # Violators that join a working set, from each side.
+LEAST_ENTRANTS, MOST_ENTRANTS = 24, 256  # Violators that join a working set, from each side.
 ENTRANT_SHARE = 0.25  # Between those limits, this share of the support vectors.
 STIFF_ENTRANTS = 96  # The most once Newton steps have taken over, whose cost is cubic.
 MOST_FREE = 2600  # With more free rows, a working set is the worst violators alone.

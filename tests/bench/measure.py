@@ -108,7 +108,8 @@ def at_equal_accuracy(makers, cost, goal, X, y):
             if seconds > 2 * best_time:
                 break
             if cost(model, X, y) <= goal:
-                seconds = min(seconds, once(lambda tuned=tuned: tuned().fit(X, y))[0])
+                if seconds < SLOW:
+                    seconds = min(seconds, once(lambda tuned=tuned: tuned().fit(X, y))[0])
                 best_time, best = min((best_time, best), (seconds, tuned), key=lambda pair: pair[0])
                 break
     if best is None:
@@ -164,7 +165,7 @@ def task_rows(cell, full):
         raise DisagreementError("the results differ from scikit-learn's")
     times = []
     for call, (first, _) in zip(calls, runs):
-        time.sleep(PAUSE)
+        time.sleep(PAUSE * (first < SLOW))
         times.append(median_time(call, first))
     peak = peak_mb(calls[0]) if full or times[0] < SLOW else None  # Tracing slows Python code.
     extras = {"peak_mb": peak, "target": cell.target, "small": cell.small}

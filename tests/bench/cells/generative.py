@@ -7,7 +7,7 @@ from tests.bench.cell import ModelCell
 LDA, QDA = "LinearDiscriminantAnalysis", "QuadraticDiscriminantAnalysis"
 TALL, WIDE = "200,000 × 50", "1,000 × 2,000, 4 classes"
 TIED_TALL, TIED = "tied 200,000 × 50", "tied 30,000 × 10"
-FULL = (WIDE, "100,000 × 3", "digits")
+FULL = (WIDE, "100,000 × 3", "digits", "letter", TIED)
 
 peer_lda = partial(partial, discriminant_analysis.LinearDiscriminantAnalysis)
 peer_qda = partial(partial, discriminant_analysis.QuadraticDiscriminantAnalysis)

@@ -64,7 +64,7 @@ CELLS = [
     logistic("200,000 × 50", C=math.inf, targets={"fit": 4}),
     logistic("20,000 × 300", targets={"fit": 2}),
     logistic("1,000 × 2,000, 4 classes", solvers=("lbfgs", "newton-cg")),
-    logistic("100,000 × 3"),
+    logistic("100,000 × 3", full=True),
     logistic("digits", full=True),
     logistic("spambase"),
     logistic("letter", solvers=("lbfgs", "newton-cholesky"), full=True),

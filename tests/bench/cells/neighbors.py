@@ -15,7 +15,7 @@ def cell(data, algorithms=("brute",), agreement=0.99, label="", target=None, **p
         label,
         agreement,
         lazy=True,
-        full=data.startswith(("tied", "digits")),
+        full=data.startswith(("tied", "digits", "letter")),
         targets={"predict": target} if target else {},
     )
 

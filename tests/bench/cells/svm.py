@@ -41,11 +41,11 @@ CELLS = [
     rbf("digits"),
     rbf("letter", full=True),
     rbf("spambase"),
-    rbf("2,000 × 20"),
+    rbf("2,000 × 20", slow_reference=True),
     rbf("15,000 × 20", targets={"fit": 4, "predict": 10}),
     rbf("50,000 × 20", full=True),
     rbf("1,000 × 2,000, 4 classes", full=True),
     rbf("tied 30,000 × 10", ScaledSVC, full=True),
-    linear("2,000 × 20", [libsvm, liblinear]),
+    linear("2,000 × 20", [libsvm, liblinear], slow_reference=True),
     linear("100,000 × 20", [liblinear], targets={"fit": 10}),  # libsvm takes minutes here.
 ]
