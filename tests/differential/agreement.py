@@ -30,9 +30,10 @@ def table(properties):
         elif key == "limit":
             name, limit, count = value
             limits[heading(name)][limit] += count
+            limits["Total"]["misses"] += count
     if not cases:
         return []
-    lines = [f"{'':30}{'Cases':>8}  Largest difference  Cases at a limit of float64"]
+    lines = [f"{'':30}{'Cases':>8}  Largest difference  Apart from these, which miss the contract"]
     for line in filter(cases.get, [*MODELS, *MODULES.values(), OTHERS, "Total"]):
         met = ", ".join(f"{limit} {count:,}" for limit, count in sorted(limits[line].items()))
         lines.append(f"{line:30}{cases[line]:8,}  {gaps[line]:18.1e}  {met}".rstrip())

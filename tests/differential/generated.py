@@ -96,4 +96,10 @@ def _excuse(slacks, first, second, tolerance):
         if optimised and name in ("predict_proba", "pairwise_decision_function"):
             for i in np.flatnonzero(excused.any(axis=1)):  # The labels follow these.
                 second["predict"][i] = first["predict"][i]
+        if name == "decision_function" and not optimised and a.ndim == 2:
+            # Nor is a label determined where the two best scores are within their slack.
+            lead = np.diff(np.sort(a, axis=1)[:, -2:])
+            for i in np.flatnonzero(lead <= 2 * slacks[name]):
+                needed |= second["predict"][i] != first["predict"][i]
+                second["predict"][i] = first["predict"][i]
     return needed

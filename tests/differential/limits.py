@@ -90,6 +90,13 @@ def inverted_covariance(model, data):
         ("scalings_", model.scalings_),
     ]:
         found[name] = noise * np.linalg.norm(inverse) * np.abs(values).max()
+    # The projection inherits Σ's own relative error: a z-score's ε against the spread within the
+    # classes, and then the condition number of their correlations.
+    spread = np.sqrt(np.linalg.inv(inverse).diagonal())
+    share = noise * np.linalg.norm(inverse * np.outer(spread, spread)) / spread.min(initial=1)
+    found["explained_variance_ratio_"] = share
+    found["transform"] = share * np.abs(model.transform(data.queries)).max()
+    found["scalings_"] = share * np.abs(model.scalings_).max()
     return found | _from_scores(model, data.queries, score(Q))
 
 
