@@ -61,7 +61,8 @@ def fisher_directions(
     """Eq. 11.15, the ratios λ and directions a with Ba = λΣa, given each μₖ and Σ⁻¹μₖ."""
     p = floats(priors)
     M, W = (np.sqrt(p)[:, None] * (A - p @ A) for A in (floats(means), floats(weights)))
-    values, vectors = eigenpairs(M @ W.T)
+    _, vectors = eigenpairs(M @ W.T)
+    values = np.einsum("kj,kj->k", vectors @ M, vectors @ W)  # This keeps a small λ's digits.
     r = min(len(M) - 1, M.shape[1])
     real = values[:r] > max(EIGEN_NOISE * values[0], FLAT)
     scales = real / -np.sqrt(np.where(real, values[:r], 1.0))

@@ -92,7 +92,9 @@ def fisher_directions(means: Matrix, weights: Matrix, priors: Vector) -> tuple[V
     """
     M, W = spread(means, priors), spread(weights, priors)
     # B = MᵀM, so the d × d problem has the same λ as this K × K one, and a = −Wᵀv / √λ.
-    values, vectors = eigenpairs([[dot(m, w) for w in W] for m in M])
+    _, vectors = eigenpairs([[dot(m, w) for w in W] for m in M])
+    # λ = (Mᵀv)ᵀ(Wᵀv). Found this way, a small λ is not lost in the rounding of a large one.
+    values = [dot(weighted_sum(v, M), weighted_sum(v, W)) for v in vectors]
     least = max(EIGEN_NOISE * values[0], FLAT)
     ratios = [value if value > least else 0.0 for value in values[: min(len(M) - 1, len(M[0]))]]
     # The minus sign puts the first class on the left.

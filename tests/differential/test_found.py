@@ -70,3 +70,12 @@ def test_an_svm_stage_with_no_row_near_the_margin():
     with shrunk("svm", ["stages"]):
         model = twinlearn_fast.SVC(C=0.01, gamma=1.0).fit(X, y)
     assert_allclose(model.decision_function([[1.0]]), 0.06 * (1 - math.exp(-1)))
+
+
+def test_a_faint_second_direction_of_lda_has_unit_variance(twin):
+    centres = np.array([[-1.0, 0.0], [0.3, 1e-5], [0.7, 0.0]]) @ [[0.6, 0.8], [-0.8, 0.6]]
+    X = (centres[:, None] + [[1, 0], [-1, 0], [0, 1], [0, -1]]).reshape(-1, 2)
+    Z = np.reshape(
+        twin.LinearDiscriminantAnalysis().fit_transform(X, np.arange(12) // 4), (3, 4, 2)
+    )
+    assert_allclose(Z.var(axis=1, ddof=1).mean(axis=0), 1, rtol=1e-10)
