@@ -106,7 +106,7 @@ ROUNDS = {
     "cached rows": (22, 17),
     "stages": (22, 17),
     "stages in float64": (22, 17),
-    "gradient steps": (16, 11),
+    "gradient steps": (16, 13),
     "interior point": (1, 9),
     "tiles": (11, 7),
 }
