@@ -22,7 +22,7 @@ def class_sums(X: Floats, y: Ints, counts: Ints, read: Reader) -> Floats:
         one_hot = np.eye(K)
 
         def count(rows: slice) -> Floats:
-            return one_hot.take(y[rows], axis=0).T @ read(X, rows)
+            return np.asarray(one_hot.take(y[rows], axis=0).T @ read(X, rows))
 
         return sum(in_blocks(count, len(X), max(d, K)), start=sums)
     order = y.astype(np.min_scalar_type(K)).argsort(kind="stable")

@@ -90,11 +90,11 @@ class Design:
 
     def scores(self, W: Floats) -> Floats:
         """W·Dᵀ, (m, n)."""
-        return W @ self.columns
+        return floats(W @ self.columns)
 
     def sums(self, E: Floats) -> Floats:
         """E·D, (m, d + 1)."""
-        return E @ self.columns.T
+        return floats(E @ self.columns.T)
 
     def grams(self, c: Floats) -> Floats:
         """Σᵢ cᵢDᵢDᵢᵀ for each row of c ≥ 0, as (m, d + 1, d + 1)."""
@@ -128,7 +128,7 @@ class UncopiedDesign(Design):
         slopes = W[:, 1:] / self.frame.scale
         Z = slopes @ self.X.T
         Z += (W[:, 0] - slopes @ self.frame.centre)[:, None]
-        return Z
+        return floats(Z)
 
     def sums(self, E: Floats) -> Floats:
         total = E.sum(axis=1, keepdims=True)

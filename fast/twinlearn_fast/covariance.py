@@ -38,7 +38,7 @@ def covariance(X: ArrayLike) -> Floats:
 def pooled_covariance(groups: Sequence[ArrayLike]) -> Floats:
     """Eq. 11.11, one covariance for all classes: Σ = Σₖ Σᵢ (xᵢ − μₖ)(xᵢ − μₖ)ᵀ / (n − K)."""
     R = np.concatenate([residuals(group) for group in groups])
-    return R.T @ R / max(len(R) - len(groups), 1)
+    return floats(R.T @ R / max(len(R) - len(groups), 1))
 
 
 def residuals(X: ArrayLike) -> Floats:
@@ -58,7 +58,9 @@ def class_scatter(X: Floats, y: Ints, counts: Ints, kind: Kind) -> tuple[Floats,
     spans = list(zip([0, *ends], ends))
 
     def gather(start: int, stop: int) -> Floats:
-        return X.take(order[start:stop], axis=0) if X.flags.c_contiguous else X[order[start:stop]]
+        return floats(
+            X.take(order[start:stop], axis=0) if X.flags.c_contiguous else X[order[start:stop]]
+        )
 
     anchors = np.empty((K, d))
     for anchor, (first, stop) in zip(anchors, spans):  # Exactly the value of a constant column.

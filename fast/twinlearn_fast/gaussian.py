@@ -67,7 +67,7 @@ class GaussianClassifier(GaussianSpec, BayesClassifier):
     def _per_unit(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):
             out = np.zeros(values.shape)
-            return np.divide(values, self._unit, out=out, where=self._unit > 0)
+            return np.asarray(np.divide(values, self._unit, out=out, where=self._unit > 0))
 
     @derived
     def _frame(self) -> Frame:

@@ -121,7 +121,7 @@ def weighted_sums(a: Rows, beta: Floats, b: Rows) -> Floats:
     β is (len(a),), or (m, len(a)) for m sums that share the kernel values.
     """
     if a.kernel.name == "linear":
-        return beta @ a.Z @ b.Z.T
+        return floats(beta @ a.Z @ b.Z.T)
     sums = np.zeros((*beta.shape[:-1], len(b)))
     height = max(1, min(len(a), TILE_VALUES // min(len(b) or 1, TILE_WIDTH)))
     width = max(1, TILE_VALUES // height)
@@ -179,10 +179,10 @@ class Gram:
         slots = self._slots(rows)
         filled = len(self.store) if self.whole else self.used
         if 4 * len(rows) < filled and not self.whole:
-            return beta @ self.store.take(slots, axis=0)
+            return floats(beta @ self.store.take(slots, axis=0))
         spread = np.zeros(filled)
         spread[slots] = beta
-        return spread @ self.store[:filled]
+        return floats(spread @ self.store[:filled])
 
     def _slots(self, rows: Ints) -> Ints:
         """Where these rows are in the store, after computing those that it lacks."""
@@ -195,4 +195,4 @@ class Gram:
             end = self.used + len(part)
             block(self.rows[part], self.columns, self.store[self.used : end])
             self.slot[part], self.used = np.arange(self.used, end), end
-        return self.slot[rows]
+        return np.asarray(self.slot[rows])

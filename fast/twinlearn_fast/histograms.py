@@ -82,7 +82,9 @@ def count_splits(
     if correct is not None:
         np.putmask(scores, correct < correct.max(axis=0), -np.inf)
     best = np.maximum.reduce(scores, axis=0)
-    return np.where(best > -np.inf, (scores >= best - TIE * sizes).argmax(axis=0), NO_SPLIT)
+    return np.asarray(
+        np.where(best > -np.inf, (scores >= best - TIE * sizes).argmax(axis=0), NO_SPLIT)
+    )
 
 
 def _left_counts(

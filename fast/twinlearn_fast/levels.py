@@ -75,8 +75,8 @@ def make_level(
     """A level, with its nodes' class counts."""
     cell = node * n_classes
     cell += labels
-    counts = np.bincount(cell, weights, n_nodes * n_classes).astype(np.intp, copy=False)
-    counts = counts.reshape(n_nodes, n_classes)
+    tally = np.bincount(cell, weights, n_nodes * n_classes).astype(np.intp, copy=False)
+    counts = tally.reshape(n_nodes, n_classes)
     return Level(rows, node, labels, weights, counts, np.add.reduce(counts, axis=1))
 
 

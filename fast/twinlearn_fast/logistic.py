@@ -86,10 +86,10 @@ def cost(X: ArrayLike, y: ArrayLike, w: ArrayLike, s: ArrayLike = 1.0) -> float:
 def gradient(X: ArrayLike, y: ArrayLike, w: ArrayLike, s: ArrayLike = 1.0) -> Floats:
     """Eq. 2.12, the cost's gradient: ∇J(w) = Σᵢ (φ(zᵢ) − yᵢ)xᵢ, with x₀ = 1."""
     away = 1 - 2 * floats(y)  # φ(z) − y is φ(z) for class 0, and −φ(−z) for class 1.
-    return floats(s) * away * sigmoid(away * net_input(X, w)) @ with_ones(X)
+    return floats(floats(s) * away * sigmoid(away * net_input(X, w)) @ with_ones(X))
 
 
 def hessian(X: ArrayLike, w: ArrayLike, s: ArrayLike = 1.0) -> Floats:
     """Eq. 2.13, the cost's Hessian: H(w) = Σᵢ φ(zᵢ)(1 − φ(zᵢ))xᵢxᵢᵀ, with x₀ = 1."""
     z, D = net_input(X, w), with_ones(X)
-    return D.T * (floats(s) * sigmoid(z) * sigmoid(-z)) @ D
+    return floats(D.T * (floats(s) * sigmoid(z) * sigmoid(-z)) @ D)

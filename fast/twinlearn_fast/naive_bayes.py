@@ -67,7 +67,7 @@ def smoothed_log_probabilities(counts: ArrayLike, alpha: float) -> Floats:
 
 def multinomial_log_likelihood(x: ArrayLike, log_probs: ArrayLike) -> Floats:
     """Eq. 11.7, feature j was drawn xⱼ times: ln p(x | k) = Σⱼ xⱼ ln θⱼ, plus a shared term."""
-    return floats(x) @ floats(log_probs)
+    return floats(floats(x) @ floats(log_probs))
 
 
 def bernoulli_log_likelihood(x: ArrayLike, log_present: ArrayLike, log_absent: ArrayLike) -> Floats:

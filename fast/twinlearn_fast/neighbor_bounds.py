@@ -105,7 +105,7 @@ class Frame:
         slack = 8 * self.error * size + (self.underflow + self.grain**2 / self.error)
         square = (kth + size + slack) * (self.stretch**2 * (1 + 6 * self.error)) + slack
         usable = (square + size < self.edge**2 / 8) & (self.error < 0.1)
-        return np.where(usable, square - size, -np.inf)
+        return floats(np.where(usable, square - size, -np.inf))
 
 
 def uncrowded(queries: Ints, items: Ints, most: int) -> tuple[Ints, Ints]:

@@ -41,7 +41,7 @@ def predict(x: ArrayLike, w: ArrayLike) -> Ints:
 
 def update(x: ArrayLike, y: int, w: ArrayLike, eta: float) -> Floats:
     """Eq. 1.4, the perceptron rule: w ← w + η(y − ŷ)x, with x₀ = 1 and y = ±1."""
-    return settle(floats(w) + eta * (y - predict(x, w)) * np.append(1.0, x), np.abs(w))
+    return settle(floats(w) + eta * (y - predict(x, w)) * np.append(1.0, x), abs(floats(w)))
 
 
 def epoch(X: ArrayLike, y: ArrayLike, w: ArrayLike, eta: float) -> tuple[Floats, int]:

@@ -228,4 +228,4 @@ def _sorted(scores: Floats, chosen: Bools) -> Floats:
 
 def _run_starts(ordered: Floats) -> Ints:
     """Where each distinct value first stands."""
-    return np.concatenate(([True], ordered[1:] != ordered[:-1])).nonzero()[0]
+    return np.asarray(np.concatenate(([True], ordered[1:] != ordered[:-1])).nonzero()[0])

@@ -101,8 +101,8 @@ def _draw_more(data: Ranked, level: Level, order: Ints, growth: Growth, m: int) 
         features = order[stuck, slots.T[:, :, None]].reshape(m, -1)  # (m, draws × N)
         found = _search(data, level.repeated(draws), features, growth).reshape(draws, -1)
         np.add(found, slots[:, :1] * data.n_ranks, out=found, where=found != NO_SPLIT)
-        choice[stuck] = found = found.min(axis=0)
-        still, start = (found == NO_SPLIT).nonzero()[0], start + draws * m
+        choice[stuck] = first = found.min(axis=0)
+        still, start = (first == NO_SPLIT).nonzero()[0], start + draws * m
         if start >= data.d or not len(still):
             return choice
         level, stuck = level.only(still), stuck.take(still)

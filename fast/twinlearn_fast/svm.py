@@ -71,7 +71,7 @@ def hinge_loss(y: ArrayLike, f: ArrayLike) -> Floats:
 
 def dual_weights(alpha: ArrayLike, X: ArrayLike, y: ArrayLike) -> Floats:
     """Eq. 6.7, the weights that the multipliers stand for, without b: w = Σᵢ αᵢyᵢxᵢ."""
-    return (floats(alpha) * floats(y)) @ floats(X)
+    return floats((floats(alpha) * floats(y)) @ floats(X))
 
 
 def dual_objective(alpha: ArrayLike, y: ArrayLike, K: ArrayLike) -> float:
