@@ -93,7 +93,7 @@ def test_exceptions_are_reported_with_their_line(submit):
     source = f"""from __future__ import annotations
 {FORESTS}{LAST}
 def majority_vote(votes: Unknown): raise NotImplementedError
-def ensemble_variance(*args): return ensemble_variance()
+def ensemble_variance(s, rho, n): return ensemble_variance(s, rho, n)
 def out_of_bag_chance(n): return 0
 del mean_importances
 """
