@@ -112,7 +112,7 @@ def train(
         else:
             runs = (_signed_epoch(rows * t[:, None], W[k], eta) for k, t in zip(going, targets))
             W[going], mistakes = map(np.array, zip(*runs))
-        yield W, int(mistakes.sum())
+        yield W.copy(), int(mistakes.sum())
         going = going[mistakes > 0]
         if not len(going):
             return

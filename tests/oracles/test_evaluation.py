@@ -45,9 +45,12 @@ CALLS = [
 
 @pytest.mark.parametrize(("name", "args", "options"), CALLS)
 def test_metrics(twin, name, args, options):
-    theirs = getattr(calibration if name == "calibration_curve" else metrics, name)(
-        *args, **options
-    )
+    if name == "calibration_curve":  # Their defaults are about to change.
+        theirs = calibration.calibration_curve(
+            *args, **{"n_bins": 5, "strategy": "uniform"} | options
+        )
+    else:
+        theirs = getattr(metrics, name)(*args, **options)
     ours = getattr(twin.metrics, name)(*args, **options)
     for a, b in zip(ours, theirs, strict=True) if isinstance(theirs, tuple) else [(ours, theirs)]:
         np.testing.assert_allclose(a, b, rtol=1e-12)

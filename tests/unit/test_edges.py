@@ -1,6 +1,7 @@
 """Inputs that sit exactly on a limit, or just either side of one."""
 
 from contextlib import nullcontext
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -151,3 +152,25 @@ def test_a_slight_gain_deep_in_a_large_tree_still_counts(twin):
     columns += [twinlearn.impurity.gini(c) for c in counts], [sum(c) for c in counts], counts
     tree = Tree(*(columns if twin is twinlearn else map(np.array, columns)))
     assert list(twin.tree.feature_importances(tree, 2)) == [0, 1]
+
+
+def test_cross_validation_takes_its_data_by_keyword_and_its_options_only_so(twin):
+    model = twin.GaussianNB()
+    for function in (twin.cross_val_score, twin.cross_val_predict):
+        assert list(function(estimator=model, X=X, y=Y)) == list(function(model, X, Y))
+        with pytest.raises(TypeError, match="positional"):
+            function(model, X, Y, None)
+
+
+def test_the_bend_of_a_narrow_column_is_its_series():
+    column = [1 - 9e-5, 1.0, 1 + 9e-5]
+    exact = [float(x * x.ln() - x + 1) for x in map(Decimal, column)]
+    assert_allclose(twinlearn.inference.bend(column), exact, rtol=1e-10)
+
+
+def test_many_neighbours_still_fit_in_a_leaf(monkeypatch):
+    monkeypatch.setattr("twinlearn_fast.neighbor_search.TREE_LEAVES", (1, 1))
+    monkeypatch.setattr("twinlearn_fast.neighbor_search.TREE_PAIRS", 0)
+    line = np.arange(600.0)[:, None]
+    model = twinlearn_fast.KNeighborsClassifier(n_neighbors=40).fit(line, np.arange(600) % 2)
+    assert (model.kneighbors(-line[:20], return_distance=False) == np.arange(40)).all()
