@@ -7,6 +7,7 @@ which converts it or raises the error that the reference would.
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +21,7 @@ Ints: TypeAlias = NDArray[np.intp]
 Bools: TypeAlias = NDArray[np.bool_]
 Keys: TypeAlias = NDArray[np.uint64]
 Labels: TypeAlias = NDArray[Any]  # Whole numbers, bools or strings.
+Longs: TypeAlias = NDArray[Any]  # Decimals.
 
 WAKE_BLAS = 2**22
 BLOCK_VALUES = 2**15  # A block of this many float64 values, and its temporaries, stay in cache.
@@ -28,6 +30,11 @@ BLOCK_VALUES = 2**15  # A block of this many float64 values, and its temporaries
 def floats(values: ArrayLike) -> Floats:
     """The values as float64, unchecked. Equation functions take lists through this."""
     return np.asarray(values, dtype=np.float64)
+
+
+def lengthen(values: ArrayLike) -> Longs:
+    """Floats as the decimals that they are exactly."""
+    return np.asarray(np.frompyfunc(Decimal, 1, 1)(floats(values)))
 
 
 def blocks(n: int, width: int) -> Iterator[slice]:

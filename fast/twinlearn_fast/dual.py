@@ -6,7 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from twinlearn.core.specs.svm import DUST, EPSILON, LEAST_MARGIN, MOST_NOISE, check_reach
+from twinlearn.core.specs.svm import (
+    DUST,
+    EPSILON,
+    LEAST_MARGIN,
+    LEAST_NOISE,
+    MOST_NOISE,
+    LongFit,
+    check_reach,
+)
 from twinlearn_fast.arrays import Floats, Ints
 from twinlearn_fast.gram import Gram, Rows, weighted_sums
 from twinlearn_fast.svm import best_intercept, box, intercept_range, margin_bound
@@ -28,6 +36,7 @@ class Dual:
         self.beta, self.r = np.zeros(len(y)), y.copy()
         self.aside = 0.0  # Σα over the rows that were set aside.
         self.W = 0.0
+        self.long: LongFit | None = None  # Set if the search ended in decimals (Alg. 6.4).
 
     @cached_property
     def gram(self) -> Gram:
@@ -41,6 +50,8 @@ class Dual:
 
     def noise(self) -> float:
         """The rounding error in a residual. No smaller violation means anything."""
+        if self.long:
+            return LEAST_NOISE
         return EPSILON * (4 + self.reach * (float(self.beta @ self.y) + self.aside))
 
     def converged(self, tol: float) -> bool:
@@ -63,8 +74,14 @@ class Dual:
         if r is None:
             used = beta.nonzero()[0]
             r = self.y - self.gram.times(used, beta[used])
-        self.beta, self.r = beta, r
+        self.beta, self.r, self.long = beta, r, None
         self.W = float(beta @ (self.y + self.r)) / 2
+
+    def finish_at(self, long: LongFit, r: Floats, C: Floats) -> None:
+        """Take the optimum that was found in decimals. Its residuals are less `long.b`."""
+        self.start_at(np.array(long.beta, dtype=np.float64), r)
+        self.C, self.long = C, long
+        self.low, self.high = box(self.y, C)
 
     def refresh(self, rows: Ints) -> None:
         """Compute these rows' residuals afresh."""

@@ -60,8 +60,7 @@ class Rows:
 
     def __getitem__(self, rows: Ints | slice) -> "Rows":
         Z = self.Z[rows] if isinstance(rows, slice) else self.Z.take(rows, axis=0)
-        # Only the RBF kernel's close calls go back to X.
-        return Rows(self.kernel, self.X[rows] if self.kernel.name == "rbf" else Z, Z, self.extent)
+        return Rows(self.kernel, Z if self.X is self.Z else self.X[rows], Z, self.extent)
 
     def reach(self) -> float:
         """R², the largest k(x, x)."""

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from twinlearn.core.specs.svm import DUST
 from twinlearn.core.types import TIE
 from twinlearn_fast.arrays import Floats, Ints, floats
+from twinlearn_fast.ties import level_with_best
 
 __all__ = [
     "dual_objective",
@@ -159,5 +160,4 @@ def one_vs_one_scores(pairwise: ArrayLike, n_classes: int) -> Floats:
     votes = ((own >= -TIE) == is_second[..., None]).sum(axis=1, dtype=np.int32)  # (K, n)
     sums = (np.where(is_second, 1.0, -1.0)[:, None] @ own)[:, 0]
     scores = votes + sums / (abs(sums) + 1) / 3
-    best = scores.max(axis=0)  # Scores tied with it become equal to it, so argmax obeys Eq. 1.3.
-    return floats(np.where(scores >= best - TIE, best, scores)).T.reshape(*f.shape[1:], n_classes)
+    return level_with_best(scores, 1.0).T.reshape(*f.shape[1:], n_classes)  # Argmax obeys Eq. 1.3.

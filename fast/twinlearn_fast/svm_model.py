@@ -7,16 +7,19 @@ product turns that block into the class's part of all its K − 1 machines.
 
 import math
 from collections.abc import Callable
+from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from twinlearn.core.class_weight import class_weights
+from twinlearn.core.digits import digits
 from twinlearn.core.estimator import derived
-from twinlearn.core.specs.svm import SVCSpec, too_far, warn_unconverged
+from twinlearn.core.specs.svm import LongFit, SVCSpec, too_far, warn_unconverged
 from twinlearn.core.types import TIE, Data
-from twinlearn_fast.arrays import Floats, Ints, floats
+from twinlearn_fast.active_set import finish, long_kernel
+from twinlearn_fast.arrays import Floats, Ints, blocks, floats, lengthen
 from twinlearn_fast.base import Classifier
 from twinlearn_fast.budget import matching_penalty
 from twinlearn_fast.dual import Dual
@@ -46,6 +49,7 @@ class Machine(NamedTuple):
     gap: float
     history: list[float]
     converged: bool
+    long: LongFit | None  # If there is one, b is only the rest of the intercept.
 
 
 def _machine(dual: Dual, history: list[float], tol: float) -> Machine:
@@ -53,11 +57,12 @@ def _machine(dual: Dual, history: list[float], tol: float) -> Machine:
     shortfall, total = dual.y * (dual.r - b), float(alpha.sum())
     square = float(dual.beta @ (dual.y - dual.r))  # ‖w‖²
     margin = 1 / math.sqrt(square) if square > 4 * total * dual.noise() else math.inf
+    objective, long = total - square / 2, dual.long
+    if long:
+        margin = 1 / math.sqrt(long.square) if long.square * dual.reach > TIE**2 else math.inf
     gap = summed_gap(alpha, shortfall, None if dual.hard else dual.C)
     slacks = np.maximum(shortfall, 0.0)
-    return Machine(
-        dual.beta, slacks, b, margin, total - square / 2, gap, history, dual.converged(tol)
-    )
+    return Machine(dual.beta, slacks, b, margin, objective, gap, history, dual.converged(tol), long)
 
 
 class SVC(SVCSpec, Classifier):
@@ -85,6 +90,8 @@ class SVC(SVCSpec, Classifier):
         self.support_vectors_ = X.take(self.support_, axis=0)
         self.n_support_ = np.bincount(y[self.support_], minlength=len(counts))
         self._keep_machines(machines)
+        if self._kernel_name != "linear" and any(machine.long for machine in machines):
+            self._keep_digits(order, spans, machines)
 
     def _fit_pairs(self, rows: Rows, counts: Ints, spans: list[slice]) -> list[Machine]:
         self.C_ = float(self.C)
@@ -93,16 +100,17 @@ class SVC(SVCSpec, Classifier):
         together = penalties.max() < math.inf and suits_lockstep(counts.tolist())
         starts = lockstep(rows, counts, penalties, self.tol) if together else []
         C, position = penalties.repeat(counts), np.arange(len(rows))
-        machines = []
+        machines, patient = [], True
         for (first, second), start in zip_longest(self._pairs(), starts):
             pair = np.concatenate((position[spans[first]], position[spans[second]]))
             signs = np.ones(len(pair))
             signs[: counts[first]] = -1.0
             dual = Dual(rows if len(counts) == 2 else rows[pair], signs, C[pair])
-            history = self._solve(dual, start)
+            history = self._solve(dual, C[pair], start, patient)
             if dual.has_no_margin():
                 raise self._inseparable(first, second)
             machines.append(_machine(dual, history, self.tol))
+            patient &= machines[-1].converged  # After one failure, the fit will warn anyway.
         return machines
 
     def _fit_budget(self, rows: Rows, counts: Ints, budget: float) -> Machine:
@@ -110,33 +118,40 @@ class SVC(SVCSpec, Classifier):
         signs = floats([-1, 1]).repeat(counts)
         if budget == 0:
             self.C_, dual = math.inf, Dual(rows, signs, np.full(len(rows), math.inf))
-            history = self._solve(dual)
+            history = self._solve(dual, np.full(len(rows), math.inf))
             if not dual.has_no_margin():
                 return _machine(dual, history, self.tol)
         dual, history = Dual(rows, signs, np.ones(len(rows))), []
 
         def slack_at(C: float) -> float:
             dual.restart(C)
-            history[:] = self._solve(dual)
+            history[:] = self._solve(dual, np.full(len(rows), C))
             return float(_machine(dual, history, self.tol).slacks.sum())
 
         most = 2 * int(counts.min())
         self.C_ = matching_penalty(slack_at, budget, most, dual.reach or 1.0, self.tol)
         return _machine(dual, history, self.tol)
 
-    def _solve(self, dual: Dual, start: tuple[Floats, Floats] | None = None) -> list[float]:
+    def _solve(
+        self,
+        dual: Dual,
+        C: Floats,
+        start: tuple[Floats, Floats] | None = None,
+        patient: bool = True,
+    ) -> list[float]:
         cap = self.max_iter or LEAST_ROUNDS + len(dual.y) // ROWS_PER_ROUND
-        return Search(dual, cap).run(self.tol, start)
+        history = Search(dual, cap).run(self.tol, start)
+        rough = patient and self._needs_digits(len(history), dual.violation(), dual.noise())
+        if rough and not dual.has_no_margin() and finish(dual, C, self._long_kernel):
+            history.append(dual.W)
+        return history
 
     def _keep_support(
         self, rows: Rows, order: Ints, spans: list[slice], machines: list[Machine]
     ) -> None:
         """A row's K − 1 coefficients, and its slacks, are a column: one entry for each rival."""
-        beta, slacks = np.empty((2, len(spans) - 1, len(order)))  # (K − 1, n) each
-        for (i, j), machine in zip(self._pairs(), machines):
-            cut = spans[i].stop - spans[i].start
-            for table, values in (beta, machine.beta), (slacks, machine.slacks):
-                table[j - 1, spans[i]], table[i, spans[j]] = values[:cut], values[cut:]
+        beta = self._by_rival(spans, [machine.beta for machine in machines])
+        slacks = self._by_rival(spans, [machine.slacks for machine in machines])
         used = np.flatnonzero(beta.any(axis=0))
         self.support_, self.dual_coef_ = order[used], beta.take(used, axis=1)
         self.slacks_ = np.empty(slacks.shape)
@@ -144,13 +159,35 @@ class SVC(SVCSpec, Classifier):
         if self._kernel_name == "linear":  # Eq. 6.7.
             self.coef_ = _by_pair(floats([beta[:, span] @ rows.Z[span] for span in spans]))
 
+    def _by_rival(self, spans: list[slice], by_pair: list[Floats]) -> Floats:
+        """Each machine's values for its rows, as (K − 1, n)."""
+        table = np.empty((len(spans) - 1, spans[-1].stop), dtype=by_pair[0].dtype)
+        for (i, j), values in zip(self._pairs(), by_pair):
+            cut = spans[i].stop - spans[i].start
+            table[j - 1, spans[i]], table[i, spans[j]] = values[:cut], values[cut:]
+        return table
+
     def _keep_machines(self, machines: list[Machine]) -> None:
         numbers = floats([(m.b, m.margin, m.objective, m.gap) for m in machines]).T.copy()
         self._bias, self.margin_, self.dual_objective_, self.duality_gap_ = numbers
         linear = self._kernel_name == "linear"
+        for pair, machine in enumerate(machines):
+            if machine.long:
+                self._bias[pair] += float(machine.long.b)
+                if linear:
+                    self.coef_[pair] = machine.long.w
         self.intercept_ = self._bias - (self.coef_ @ self._centre if linear else 0.0)
         self.history_ = floats([W for machine in machines for W in machine.history])
         self.n_iter_ = np.array([len(machine.history) for machine in machines])
+
+    def _keep_digits(self, order: Ints, spans: list[slice], machines: list[Machine]) -> None:
+        """Kernel values that cancelled in the fit will cancel in each prediction too."""
+        self._digits = max(m.long.digits for m in machines if m.long)
+        betas = [np.array(m.long.beta) if m.long else lengthen(m.beta) for m in machines]
+        self._long_coef = self._by_rival(spans, betas)[:, order.argsort()[self.support_]]
+        with digits(self._digits):
+            biases = [Decimal(m.b) + (m.long.b if m.long else 0) for m in machines]
+        self._long_bias = np.array(biases)
 
     @property
     def _kernel(self) -> Kernel:
@@ -172,6 +209,9 @@ class SVC(SVCSpec, Classifier):
                 return floats(self.coef_ @ X.T + self.intercept_[:, None])
             return floats(self.coef_ @ (X - self._centre).T + self._bias[:, None])
         (support, spans), beta = self._support, self.dual_coef_
+        if hasattr(self, "_digits"):
+            parts = blocks(len(X), len(support))
+            return np.hstack([self._long_decisions(X[rows], spans) for rows in parts])
         queries = Rows.of(X, support.kernel).mirrored()
         if len(support) * len(X) <= ONE_BLOCK:
             K = block(support, queries)
@@ -179,6 +219,12 @@ class SVC(SVCSpec, Classifier):
         else:
             sums = [weighted_sums(support[span], beta[:, span], queries) for span in spans]
         return floats(_by_pair(floats(sums)) + self._bias[:, None])
+
+    def _long_decisions(self, X: Floats, spans: list[slice]) -> Floats:
+        with digits(self._digits):
+            K = long_kernel(self.support_vectors_, X, self._long_kernel)
+            sums = np.array([self._long_coef[:, span] @ K[span] for span in spans])
+            return floats(_by_pair(sums) + self._long_bias[:, None])
 
     def _in_batches(self, X: Floats, finish: Callable[[Floats], Floats]) -> Floats:
         """What `finish` makes of the (n, P) decision values, with few of them held at a time."""
@@ -215,4 +261,4 @@ class SVC(SVCSpec, Classifier):
 def _by_pair(sums: Floats) -> Floats:
     """Add the two classes' parts of each machine: (K, K − 1, m) becomes (P, m)."""
     first, second, _ = contests(len(sums))
-    return floats(sums[first, second - 1] + sums[second, first])
+    return np.asarray(sums[first, second - 1] + sums[second, first])

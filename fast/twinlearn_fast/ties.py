@@ -22,6 +22,12 @@ def first_best(scores: ArrayLike, scale: ArrayLike) -> Ints:
     return np.asarray((scores >= least[..., None]).argmax(axis=-1))
 
 
+def level_with_best(scores: Floats, scale: Floats | float) -> Floats:
+    """Eq. 1.3, (K, n) scores, with those that are tied with their highest made equal to it."""
+    best = scores.max(axis=0)
+    return np.where(scores >= best - TIE * scale, best, scores)
+
+
 def sole_leaders(leading: Bools) -> tuple[Ints, Bools]:
     """From (K, n) marks, each column's marked class, and whether it has not exactly one.
 

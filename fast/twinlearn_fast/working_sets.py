@@ -162,7 +162,8 @@ class Search:
         new = np.where(step <= down + hair, low, np.where(step >= up - hair, high, beta + step))
         step = new - beta
         gain = float(step @ (r - K @ step / 2))
-        if gain > 0:
+        gained = gain > hair * violation / 100  # Anything less is a step of rounding error.
+        if gained:
             dual.beta[rows] = new
             dual.r -= dual.gram.times(rows, step)
             dual.W += gain
@@ -176,7 +177,7 @@ class Search:
             self.damping *= 10
             self.share /= 2
             dual.sweep()
-        return gain > 0
+        return gained
 
     def _newton(
         self, K: Floats, r: Floats, down: Floats, up: Floats, violation: float, largest: float

@@ -11,7 +11,7 @@ from itertools import count
 from math import inf, isfinite, sqrt
 from typing import TypeAlias
 
-from twinlearn.core.specs.svm import EPSILON, LEAST_MARGIN, check_reach
+from twinlearn.core.specs.svm import EPSILON, LEAST_MARGIN, LEAST_NOISE, LongFit, check_reach
 from twinlearn.core.types import Matrix, Vector
 from twinlearn.kernels import Kernel
 from twinlearn.linalg import add_scaled, dot, solve
@@ -36,6 +36,7 @@ class Dual:
         self.y = y
         self.low, self.high = box(y, C)
         self.beta, self.r = [0.0] * len(y), list(y)
+        self.long: LongFit | None = None  # Set if the search ended in decimals (Alg. 6.4).
 
     def objective(self) -> float:
         """W, from the residuals: as Kβ = y − r, it is ½ βᵀ(y + r)."""
@@ -48,6 +49,8 @@ class Dual:
 
     def noise(self) -> float:
         """The rounding error in a residual. No smaller violation means anything."""
+        if self.long:
+            return LEAST_NOISE
         return EPSILON * (4 + self.reach * sum(map(abs, self.beta)))
 
     def intercept(self) -> float:
@@ -68,11 +71,15 @@ class Dual:
         least = LEAST_MARGIN * sqrt(self.reach)
         return self.is_hard() and (not least or margin_bound(self.objective()) < least)
 
+    def finish_at(self, long: LongFit, r: Vector) -> None:
+        """Take the optimum that was found in decimals. Its residuals are less `long.b`."""
+        self.long, self.beta, self.r = long, list(map(float, long.beta)), r
+
     def restart(self, C: float) -> None:
         """Change the penalty of every row to C, and scale the coefficients along with it."""
         old, (self.low, self.high) = max(self.high), box(self.y, [C] * len(self.y))
         self.beta = [b / old * C for b in self.beta]
-        self.r = list(self.y)
+        self.r, self.long = list(self.y), None
         for i, b in enumerate(self.beta):
             if b:
                 self.r = add_scaled(self.r, -b, self.K(i))

@@ -12,7 +12,7 @@ from twinlearn.core.specs.svm import DUST
 from twinlearn.core.types import TIE, Matrix, Vector
 from twinlearn.linalg import dot, weighted_sum
 from twinlearn.linear import net_input
-from twinlearn.ties import settle
+from twinlearn.ties import level_with_best, settle
 
 __all__ = [
     "dual_objective",
@@ -216,5 +216,4 @@ def one_vs_one_scores(pairwise: Vector, n_classes: int) -> Vector:
         sums[first] -= f
         sums[second] += f
     scores = [v + s / (abs(s) + 1) / 3 for v, s in zip(votes, sums)]
-    best = max(scores)  # Scores tied with it become equal to it, so that argmax obeys Eq. 1.3.
-    return [best if score >= best - TIE else score for score in scores]
+    return level_with_best(scores, scale=1)  # So that argmax obeys Eq. 1.3.

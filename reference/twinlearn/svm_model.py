@@ -1,18 +1,22 @@
 """The support vector classifier: one machine for each pair of classes (chapters 6 and 7)."""
 
+from decimal import Decimal
 from functools import partial
 from itertools import accumulate
 from math import inf, isfinite, sqrt
 from typing import NamedTuple
 
+from twinlearn.active_set import finish, long_kernel
 from twinlearn.base import Classifier
 from twinlearn.budget import matching_penalty
 from twinlearn.core.class_weight import class_weights
+from twinlearn.core.digits import LongVector, digits
 from twinlearn.core.estimator import derived
 from twinlearn.core.specs.svm import MOST_NOISE, SVCSpec, kernel_value, too_far, warn_unconverged
-from twinlearn.core.types import Data, Matrix, Vector
+from twinlearn.core.types import TIE, Data, Matrix, Vector
 from twinlearn.kernels import Kernel, linear_kernel, polynomial_kernel, rbf_kernel, scale_gamma
 from twinlearn.linalg import add_scaled, dot, transpose, weighted_sum
+from twinlearn.long_linalg import lengthen, long_dot
 from twinlearn.preprocessing import balanced_weights, moments
 from twinlearn.smo import Dual, smo
 from twinlearn.svm import one_vs_one_scores, row_gap
@@ -33,6 +37,8 @@ class Machine(NamedTuple):
 
 def widest_margin(dual: Dual) -> float:
     """Eq. 6.2, M = 1 / ‖w‖, where ‖w‖² = βᵀKβ = βᵀ(y − r)."""
+    if dual.long:
+        return 1 / sqrt(dual.long.square) if dual.long.square * dual.reach > TIE**2 else inf
     total = dot(dual.beta, dual.y)
     square = total - dot(dual.beta, dual.r)
     return 1 / sqrt(square) if square > 4 * total * dual.noise() else inf
@@ -59,54 +65,64 @@ class SVC(SVCSpec, Classifier):
         gamma, (origin, offset, _) = scale_gamma(X), moments(X)
         self.gamma_ = gamma if isinstance(self.gamma, str) else float(self.gamma)
         self._centre = add_scaled(origin, 1, offset)
-        # A linear machine is the same about any origin, and about the mean it rounds least.
-        Z = [self._centred(x) for x in X] if self._kernel_name == "linear" else X
         if self.budget is None:
             self.C_ = float(self.C)
             counts = [y.count(k) for k in range(len(self._classes))]
             weights = class_weights(self.class_weight, self._classes, balanced_weights(counts))
-            machines = [self._fit_pair(Z, y, weights, *pair) for pair in self._pairs()]
+            machines = [self._fit_pair(X, y, weights, *pair) for pair in self._pairs()]
         else:
-            machines = [self._fit_budget(Z, y, self.budget)]
+            machines = [self._fit_budget(X, y, self.budget)]
         if not all(self._converged(machine.dual) for machine in machines):
             warn_unconverged()
         self._keep_support(X, y, machines)
-        self._keep_machines(Z, machines)
+        self._keep_machines(X, machines)
+        if self._kernel_name != "linear" and any(machine.dual.long for machine in machines):
+            self._keep_digits(y, machines)
 
     def _fit_pair(
-        self, Z: Matrix, y: list[int], weights: Vector, first: int, second: int
+        self, X: Matrix, y: list[int], weights: Vector, first: int, second: int
     ) -> Machine:
         rows = [i for i, k in enumerate(y) if k in (first, second)]
         signs = [1.0 if y[i] == second else -1.0 for i in rows]
         C = [self.C_ * weights[y[i]] for i in rows]
-        dual = Dual([Z[i] for i in rows], signs, C, self._kernel)
-        history = self._solve(dual)
+        pair = [X[i] for i in rows]
+        dual = self._dual(pair, signs, C)
+        history = self._solve(dual, pair)
         if dual.has_no_margin():
             raise self._inseparable(first, second)
         return Machine(rows, dual, history)
 
-    def _fit_budget(self, Z: Matrix, y: list[int], budget: float) -> Machine:
+    def _fit_budget(self, X: Matrix, y: list[int], budget: float) -> Machine:
         self._check_budget_applies()
         rows, signs = list(range(len(y))), [2.0 * k - 1 for k in y]
         if budget == 0:
-            self.C_, dual = inf, Dual(Z, signs, [inf] * len(y), self._kernel)
-            history = self._solve(dual)
+            self.C_, dual = inf, self._dual(X, signs, [inf] * len(y))
+            history = self._solve(dual, X)
             if not dual.has_no_margin():
                 return Machine(rows, dual, history)
-        dual, history = Dual(Z, signs, [1.0] * len(y), self._kernel), []
+        dual, history = self._dual(X, signs, [1.0] * len(y)), []
 
         def slack_at(C: float) -> float:
             dual.restart(C)
-            history[:] = self._solve(dual)
+            history[:] = self._solve(dual, X)
             return sum(dual.slacks())
 
         most = 2 * min(y.count(0), y.count(1))
         self.C_ = matching_penalty(slack_at, budget, most, dual.reach or 1.0, self.tol)
         return Machine(rows, dual, history)
 
-    def _solve(self, dual: Dual) -> Vector:
-        cap = self.max_iter or STEPS_PER_ROW * len(dual.y)
-        return [W for _, W in zip(range(cap), smo(dual, self.tol))]
+    def _dual(self, X: Matrix, signs: Vector, C: Vector) -> Dual:
+        # A linear machine is the same about any origin, and about the mean it rounds least.
+        Z = [self._centred(x) for x in X] if self._kernel_name == "linear" else X
+        return Dual(Z, signs, C, self._kernel)
+
+    def _solve(self, dual: Dual, X: Matrix) -> Vector:
+        cap = STEPS_PER_ROW * len(X)
+        history = [W for _, W in zip(range(self.max_iter or cap), smo(dual, self.tol))]
+        rough = self._needs_digits(len(history), dual.violation(), dual.noise())
+        if rough and not dual.has_no_margin() and finish(dual, X, self._long_kernel, cap):
+            history.append(dual.objective())
+        return history
 
     def _converged(self, dual: Dual) -> bool:
         noise = dual.noise()
@@ -127,9 +143,9 @@ class SVC(SVCSpec, Classifier):
         self.n_support_ = [sum(y[i] == k for i in used) for k in range(K)]
         self.dual_coef_ = [[row[i] for i in self.support_] for row in beta]
 
-    def _keep_machines(self, Z: Matrix, machines: list[Machine]) -> None:
+    def _keep_machines(self, X: Matrix, machines: list[Machine]) -> None:
         duals = [machine.dual for machine in machines]
-        self._bias = [dual.intercept() for dual in duals]
+        self._bias = [dual.intercept() + float(dual.long.b if dual.long else 0) for dual in duals]
         self.intercept_ = list(self._bias)
         self.margin_ = [widest_margin(dual) for dual in duals]
         self.dual_objective_ = [dual.objective() for dual in duals]
@@ -137,10 +153,28 @@ class SVC(SVCSpec, Classifier):
         self.history_ = [W for machine in machines for W in machine.history]
         self.n_iter_ = [len(machine.history) for machine in machines]
         if self._kernel_name == "linear":  # Eq. 6.7.
+            Z = [self._centred(x) for x in X]
             self.coef_ = [
-                weighted_sum(dual.beta, [Z[i] for i in rows]) for rows, dual, _ in machines
+                dual.long.w if dual.long else weighted_sum(dual.beta, [Z[i] for i in rows])
+                for rows, dual, _ in machines
             ]
             self.intercept_ = [b - dot(w, self._centre) for w, b in zip(self.coef_, self._bias)]
+
+    def _keep_digits(self, y: list[int], machines: list[Machine]) -> None:
+        """Kernel values that cancelled in the fit will cancel in each prediction too."""
+        self._digits = max(dual.long.digits for _, dual, _ in machines if dual.long)
+        self._long_coef, self._long_bias = (
+            list(map(lengthen, self.dual_coef_)),
+            lengthen(self._bias),
+        )
+        column = {i: s for s, i in enumerate(self.support_)}
+        for pair, ((first, second), (rows, dual, _)) in enumerate(zip(self._pairs(), machines)):
+            if dual.long:
+                with digits(self._digits):
+                    self._long_bias[pair] = dual.long.b + Decimal(dual.intercept())
+                for i, beta_i in zip(rows, dual.long.beta):
+                    if i in column:
+                        self._long_coef[first if y[i] == second else second - 1][column[i]] = beta_i
 
     @property
     def _kernel(self) -> Kernel:
@@ -166,9 +200,19 @@ class SVC(SVCSpec, Classifier):
         if self._kernel_name == "linear":
             z = self._centred(x)
             return [dot(w, z) + b for w, b in zip(self.coef_, self._bias)]
+        if hasattr(self, "_digits"):
+            with digits(self._digits):
+                return list(map(float, self._long_decisions(x)))
         k = list(map(partial(self._kernel, x), self.support_vectors_))
         sums = [[dot(row[span], k[span]) for row in self.dual_coef_] for span in self._spans]
         return [sums[i][j - 1] + sums[j][i] + b for (i, j), b in zip(self._pairs(), self._bias)]
+
+    def _long_decisions(self, x: Vector) -> LongVector:
+        kernel = self._long_kernel
+        k = [long_kernel(x, z, kernel) for z in self.support_vectors_]
+        sums = [[long_dot(row[span], k[span]) for row in self._long_coef] for span in self._spans]
+        pairs = zip(self._pairs(), self._long_bias)
+        return [sums[i][j - 1] + sums[j][i] + b for (i, j), b in pairs]
 
     def _pairwise(self, X: Matrix) -> Matrix:
         table = [self._decisions(x) for x in X]

@@ -28,3 +28,13 @@ def first_best(scores: Sequence[float], scale: float) -> int:
     """
     least = max(scores) - TIE * scale
     return next(k for k, score in enumerate(scores) if score >= least)
+
+
+def level_with_best(scores: Sequence[float], scale: float) -> list[float]:
+    """Eq. 1.3, the scores, with those that are tied with the highest made equal to it.
+
+    >>> level_with_best([0.2, 0.3, 0.1 + 0.2], scale=1)
+    [0.2, 0.30000000000000004, 0.30000000000000004]
+    """
+    best = max(scores)
+    return [best if score >= best - TIE * scale else score for score in scores]

@@ -154,14 +154,12 @@ def test_origin_units_row_order_and_spelling_do_not_matter(twin, kernel, unit):
     assert list(plain.predict(X)) == np.argmax(plain.decision_function(X), axis=1).tolist()
 
 
-def test_a_column_in_thousands_is_solved_and_one_in_billions_warns(twin):
+def test_a_column_in_thousands_is_solved(twin):
     X, y = overlapping()
     model = twin.SVC(kernel="linear").fit(X * [1e3, 1], y)
     w = [model.intercept_[0], *model.coef_[0]]
     cost = twin.svm.penalty_objective(w, (X * [1e3, 1]).tolist(), (2 * y - 1).tolist(), 1)
     assert cost == pytest.approx(model.dual_objective_[0], rel=1e-5)
-    with pytest.warns(ConvergenceWarning, match="Scale the features"):
-        twin.SVC(kernel="linear").fit(X * [1e9, 1], y)
 
 
 def test_the_iteration_cap_warns(twin):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -116,7 +117,7 @@ def decode_model(content: Mapping[str, Any], twin: str) -> Any:
         if key in content["state"] or not field.optional:
             value = field.decode(key, content["state"][key], sizes)
             if field.shape:
-                value = model._container(value, field.kind)
+                value = model._container(value, object if field.kind is Decimal else field.kind)
             setattr(model, key, value)
     model._check_state()
     return model

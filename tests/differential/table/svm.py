@@ -1,7 +1,6 @@
 import math
 
 from tests.differential.harness import OPTIMISED, Function, Model
-from tests.differential.samples import SAMPLES
 
 X = [[0.0, 1.0], [2.0, -1.0], [1.5, 0.5], [-1.0, 3.0]]
 y = [-1.0, 1.0, 1.0, -1.0]
@@ -13,9 +12,6 @@ PLANES = [(w, X, y) for w in (GOOD, POOR, ZERO)]
 
 TIGHT = {"tol": 1e-10}
 FITTED = ("intercept_", "gamma_", "C_", "slacks_", "dual_objective_", "duality_gap_")
-# A linear or polynomial kernel on a column in thousands is at the limit of floating point, where
-# the fits may warn. The unit tests hold those to the right answer or the warning.
-SCALED = tuple(name for name in SAMPLES if name != "offset and units")
 
 
 def laplacian(x, z):
@@ -60,15 +56,13 @@ ROWS = [
         [TIGHT | {"kernel": "linear"} | p for p in ({}, {"C": 0.01}, {"C": math.inf})],
         OPTIMISED,
         (*FITTED, "coef_"),
-        SCALED,
-        inverse_margin,
+        extra=inverse_margin,
     ),
     Model(
         "svm_model.SVC",
         [TIGHT | {"kernel": kernel} for kernel in ("poly", laplacian)],
         OPTIMISED,
         FITTED,
-        SCALED,
     ),
     Model(
         "svm_model.SVC",

@@ -3,15 +3,18 @@
 import math
 import sys
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from itertools import combinations
 from numbers import Real
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from twinlearn.core.checks import check_number, check_whole, plain
 from twinlearn.core.class_weight import ClassWeight, check_class_weight
+from twinlearn.core.digits import LongVector
 from twinlearn.core.errors import ConvergenceWarning, warn
 from twinlearn.core.estimator import Spec, parameters
 from twinlearn.core.state import Field
+from twinlearn.core.types import Vector
 
 KernelFunction: TypeAlias = Callable[[Any, Any], float]  # Of two rows, as the twin holds them.
 
@@ -26,6 +29,33 @@ LARGEST_C = 1e8  # The search for a budget stops at this over R².
 MOST_NOISE = 1e-6  # A fit warns if rounding can move a decision value by more than this and tol.
 DUST = 1e-13  # A coefficient that is within this share of Σα of a bound is on it.
 WIDEST = 1e100  # Lengths between this and its reciprocal can be squared and added up.
+
+# Finishing in long decimals (Alg. 6.4).
+LEAST_NOISE = 1e-10  # It is for a fit whose rounding error is above both this and tol.
+LONG_TOL = 1e-14
+NEGLIGIBLE = -20  # The power of ten by which its lift and its ridge may move a residual.
+MOST_DIGITS = 2000
+
+
+class LongKernel(NamedTuple):
+    """A kernel with its settings, for decimals."""
+
+    name: str
+    origin: Vector  # For the linear kernel.
+    gamma: Decimal
+    coef0: Decimal
+    degree: int
+    function: KernelFunction | None
+
+
+class LongFit(NamedTuple):
+    """What a machine that was finished in decimals knows better than its rounded β can tell."""
+
+    beta: LongVector
+    b: Decimal  # The part of the intercept that the residuals already allow for.
+    w: Vector  # For the linear kernel.
+    square: float  # ‖w‖²
+    digits: int
 
 
 @parameters
@@ -61,6 +91,10 @@ class SVCSpec(Spec):
         "_kernel_index": Field(int),
         "_degree": Field(int),
         "_coef0": Field(float),
+        # For a curved boundary that was finished in decimals: dual_coef_ and _bias, unrounded.
+        "_long_coef": Field(Decimal, "Js", optional=True),
+        "_long_bias": Field(Decimal, "P", optional=True),
+        "_digits": Field(int, optional=True),
     }
 
     def _check_params(self) -> None:
@@ -99,6 +133,11 @@ class SVCSpec(Spec):
             raise ValueError("coef_ belongs to the linear kernel, and to no other")
         if state["gamma_"] <= 0 or not 1 <= self._degree <= MAX_DEGREE:
             raise ValueError("its gamma or degree is out of range")
+        long = [name in state for name in ("_long_coef", "_long_bias", "_digits")]
+        if any(long) and not (
+            all(long) and self._kernel_name != "linear" and 8 <= state["_digits"] <= MOST_DIGITS
+        ):
+            raise ValueError("its long coefficients are incomplete or out of range")
 
     def _remember_kernel(self) -> None:
         """Keep the kernel that the fit uses, so that `set_params` cannot spoil predictions."""
@@ -109,6 +148,18 @@ class SVCSpec(Spec):
     @property
     def _kernel_name(self) -> str:
         return KERNELS[self._kernel_index] if self._kernel_index >= 0 else "callable"
+
+    @property
+    def _long_kernel(self) -> LongKernel:
+        state, name = vars(self), self._kernel_name
+        gamma, coef0 = map(Decimal.from_float, (state["gamma_"], self._coef0))
+        function = self._function if name == "callable" else None
+        return LongKernel(name, plain(state["_centre"]), gamma, coef0, self._degree, function)
+
+    def _needs_digits(self, steps: int, violation: float, noise: float) -> bool:
+        """Whether a search in floats, which has ended like this, goes on in decimals."""
+        rough = max(violation, noise) > max(self.tol, LEAST_NOISE)
+        return rough and steps < (self.max_iter or math.inf)
 
     def _pairs(self) -> list[tuple[int, int]]:
         """The pairs of classes, in the order of `intercept_`: (0, 1), (0, 2), … (1, 2), …"""
@@ -125,6 +176,19 @@ class SVCSpec(Spec):
             f"{LEAST_MARGIN:g} of the data's spread): use a finite C, standardise X, or try "
             "another kernel."
         )
+
+
+def long_box(C: float, reach: float) -> float:
+    """C, or for a hard margin a bound that α meets only if the margin counts as none."""
+    return C if math.inf > C else LEAST_MARGIN**-2 / reach
+
+
+def long_settings(reach: float, C: float, n: int) -> tuple[int, Decimal, Decimal]:
+    """The digits, the lift and the ridge of Alg. 6.4, for n rows whose largest penalty is C."""
+    log_reach, log_C = (math.ceil(math.log10(value or 1)) for value in (reach, C))
+    lost = max(0, log_reach + log_C + len(str(n)))  # The digits that cancel in a residual.
+    lift, ridge = log_reach + lost - NEGLIGIBLE, NEGLIGIBLE - log_C
+    return 2 * (lift - ridge) + 20, Decimal(f"1e{lift}"), Decimal(f"1e{ridge}")
 
 
 def check_spread(spread: float) -> None:

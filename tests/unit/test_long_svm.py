@@ -1,0 +1,150 @@
+"""SVMs whose residuals are lost in a float's rounding, each with an answer found another way."""
+
+import math
+import warnings
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import linprog
+
+import twinlearn
+import twinlearn_fast
+from tests.differential.paths import shrunk
+from tests.differential.strategies import Recipe
+from tests.unit.test_svm import overlapping
+from twinlearn import ConvergenceWarning, ModelFileError
+from twinlearn.core.saving import MODEL_FORMAT, encode_model, write_document
+from twinlearn_fast import active_set
+
+YEARS = [[1999.0], [2000.0], [2001.0], [2003.0], [2004.0]]
+
+
+def least_slack(X, y):
+    """Σξ with no charge for w, by linear programming."""
+    A = (2 * y - 1)[:, None] * np.c_[np.ones(len(X)), X]
+    costs, bounds = [0] * A.shape[1] + [1] * len(X), [(None, None)] * A.shape[1]
+    return linprog(
+        costs, -np.c_[A, np.eye(len(X))], -np.ones(len(X)), bounds=bounds + [(0, None)] * len(X)
+    ).fun
+
+
+@pytest.mark.parametrize("unit", [1e6, 1e9, 1e40])
+def test_in_huge_units_a_linear_machine_has_the_least_slack(twin, unit):
+    X, y = overlapping()
+    model = twin.SVC(kernel="linear").fit(X * unit, y)
+    slacks = np.maximum(0, 1 - (2 * y - 1) * model.decision_function(X * unit))
+    assert slacks.sum() == pytest.approx(least_slack(X, y), rel=1e-9)
+    assert_allclose(model.slacks_[0], slacks, atol=1e-12)
+    assert model.margin_[0] == pytest.approx(1 / np.linalg.norm(model.coef_))
+    assert model.history_[-1] == pytest.approx(slacks.sum())
+
+
+@pytest.mark.parametrize("weights", [None, {0: 3.0, 1: 0.5}])
+def test_a_column_in_billions_does_not_hide_the_others(twin, weights):
+    X, y = overlapping()
+    X = X * [1e9, 1] + [1.7e9, 0]
+    model = twin.SVC(kernel="linear", class_weight=weights).fit(X, y)
+    slacks = np.maximum(0, 1 - (2 * y - 1) * model.decision_function(X))
+    C = np.where(y, 0.5, 3.0) if weights else 1
+    cost = (np.square(model.coef_).sum() / 2) + (C * slacks).sum()
+    assert cost == pytest.approx(model.dual_objective_[0], rel=1e-12)
+
+
+def test_rows_that_say_nothing_give_weights_of_exactly_0(twin):
+    X = [[-3e9, 1.0], [1e9, 2.0], [7e9, 4.0], [-1e9, 1.0], [0.0, 3.0], [6e9, 3.0]]
+    model = twin.SVC(kernel="linear").fit(X, [0, 0, 0, 1, 1, 1])  # The classes share their mean.
+    assert np.array_equal(model.coef_, [[0, 0]]) and model.margin_[0] == math.inf
+
+
+def parabolas(twin):
+    return twin.SVC(kernel="poly", degree=2, C=1e30).fit(YEARS, [1, 0, 1, 2, 2])
+
+
+def test_a_polynomial_in_years_is_the_parabola_through_the_margins(twin):
+    x = np.array([1998.0, 1999.0, 2000.0, 2000.5])
+    found = np.array(parabolas(twin).pairwise_decision_function(x[:, None]))
+    assert_allclose(found[:, 0], 2 * (x - 2000) ** 2 - 1, atol=1e-12)
+    assert list(parabolas(twin).predict(YEARS)) == [1, 0, 1, 2, 2]
+
+
+@pytest.mark.parametrize("reader", [twinlearn, twinlearn_fast])
+def test_a_saved_machine_keeps_its_digits(twin, reader, tmp_path):
+    twin.save(parabolas(twin), tmp_path / "model.json")
+    found = reader.load(tmp_path / "model.json").pairwise_decision_function([[2000.5]])
+    assert found[0][0] == pytest.approx(-0.5, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("_digits", 0),
+        ("_digits", 10**6),
+        ("_digits", None),
+        ("_long_bias", None),
+        *[("_long_bias", ["1", "2", bad]) for bad in ("NaN", "1E+999", "1E-9999999", "x", 1.0)],
+    ],
+)
+def test_damaged_digits_are_refused(twin, name, value, tmp_path):
+    content = encode_model(parabolas(twin))
+    content["state"][name] = value
+    if value is None:
+        del content["state"][name]
+    write_document(tmp_path / "model.json", MODEL_FORMAT, content)
+    with pytest.raises(ModelFileError, match="long"):
+        twin.load(tmp_path / "model.json")
+
+
+def test_a_second_fit_forgets_the_digits_of_the_first(twin):
+    model = parabolas(twin).set_params(C=10.0, degree=1).fit([[-1.0], [1.0]], [0, 1])
+    assert_allclose(model.decision_function([[0.5]]), [0.5])
+
+
+def test_rbf_rows_that_all_but_coincide(twin):
+    model = twin.SVC(gamma=1.0, C=1e20).fit([[0.0], [1e-7]], [0, 1])
+    assert_allclose(model.decision_function([[0.0], [2e-7]]), [-1, 3], rtol=1e-12)
+
+
+def test_a_users_kernel_is_taken_at_its_word(twin):
+    X = [[2.0**20 + x] for x in (0, 1, 2, 3)]  # Their products are exact.
+    model = twin.SVC(kernel=lambda x, z: x[0] * z[0], C=100).fit(X, [0, 1, 0, 1])
+    assert_allclose(model.decision_function(X), [-1, -1 / 3, 1 / 3, 1], rtol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore::twinlearn.ConvergenceWarning")
+def test_a_function_that_is_no_kernel_keeps_its_coefficients_in_their_boxes(twin):
+    X, y = overlapping(12)
+    model = twin.SVC(kernel=lambda x, z: 1e12 * (x[0] * z[0] - x[1] * z[1])).fit(X, y)
+    assert np.abs(model.dual_coef_).max() <= 1 and np.isfinite(model.decision_function(X)).all()
+
+
+def test_a_users_cap_is_not_outrun_in_decimals(twin):
+    X, y = overlapping()
+    with pytest.warns(ConvergenceWarning):
+        assert list(twin.SVC(kernel="linear", max_iter=1).fit(X * 1e9, y).n_iter_) == [1]
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly"])
+@pytest.mark.parametrize("products", [1, 300])
+def test_the_fast_twin_warns_when_decimals_are_too_much_work(monkeypatch, kernel, products):
+    monkeypatch.setattr(active_set, "MOST_PRODUCTS", products)
+    X, y = overlapping(6 if kernel == "poly" else 40)
+    with pytest.warns(ConvergenceWarning, match="Scale the features"):
+        twinlearn_fast.SVC(kernel=kernel).fit(X * [1e9, 1] + [0, 1e12], y)
+
+
+def test_a_large_linear_machine_is_finished_too():
+    X, y = overlapping(5000, 5)
+    with warnings.catch_warnings(action="error"):
+        model = twinlearn_fast.SVC(kernel="linear").fit(X * 1e9, y)
+    small = twinlearn_fast.SVC(kernel="linear", C=1e3).fit(X, y)  # Past this C, nothing changes.
+    assert_allclose(model.decision_function(X * 1e9), small.decision_function(X), atol=1e-5)
+
+
+def test_a_step_of_rounding_error_is_no_gain(monkeypatch):
+    monkeypatch.setattr(active_set, "MOST_PRODUCTS", 0)
+    columns = ("sparse", "tenths", "constant", "copy", "copy", "copy", "sum")
+    X, y, _ = Recipe(16, 2, "balanced", columns, ("plain",), 0.0, False, 1).data()
+    with shrunk("svm", ["few entrants"]):
+        model = twinlearn_fast.SVC(C=100.0, class_weight="balanced", tol=1e-12).fit(X, y)
+    assert model.duality_gap_[0] < 1e-8
