@@ -10,16 +10,18 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike
 
-from twinlearn.core.specs.linear import RUNAWAY, AdalineSpec, check_descent, check_magnitude
+from twinlearn.core.specs.linear import RUNAWAY, AdalineSpec, Steps, check_descent, check_magnitude
 from twinlearn_fast.arrays import Floats, Ints, floats
 from twinlearn_fast.descent import (
     batch_descent,
+    first_gradient,
     row_orders,
     settle_weights,
     slope,
     stochastic_descent,
 )
 from twinlearn_fast.linear import LinearClassifier, largest, net_input, one_vs_rest, with_ones
+from twinlearn_fast.long_descent import retraced
 from twinlearn_fast.preprocessing import moments
 
 __all__ = ["Adaline", "cost", "gradient", "safe_eta"]
@@ -53,7 +55,7 @@ def _through_gram(X: Floats, T: Floats, eta: float, epochs: int) -> Iterator[tup
     run of epochs from a few products.
     """
     D = with_ones(X)
-    G, B = D.T @ D, T @ D
+    G, B = D.T @ D, first_gradient(T, X)
     reach, run = eta * G, eta * B[None]  # Dₖ (d + 1, d + 1), and W₁ … Wₖ (k, m, d + 1)
     while len(run) < epochs and run.size * len(G) < RUN_WORK:
         run = np.concatenate([run, run - run @ reach + run[-1]])
@@ -79,7 +81,9 @@ class Adaline(AdalineSpec, LinearClassifier):
                 costs, W = run
                 check_descent(costs.max(), limit)
                 history.append(costs)
-        self._keep(settle_weights(W, X, self.eta_))
+        steps = Steps(self.eta_, self.epochs, self.solver == "batch")
+        orders = row_orders(len(X), self.shuffle, self.random_state)
+        self._keep(settle_weights(retraced(W, 0 * W, X, y, steps, orders), X, self.eta_))
         self.history_, self.n_iter_ = np.concatenate(history), self.epochs
         self._check_settled(slope(gradient(X, T.T, W.T), moments(X), len(X)))
 
@@ -93,7 +97,8 @@ class Adaline(AdalineSpec, LinearClassifier):
             orders = row_orders(len(X), self.shuffle, self.random_state)
             steps = stochastic_descent(X, errors_of, zeros, self.eta_, orders)
         elif X.shape[1] > min(len(X), 10 * self.epochs, MOST_GRAM_COLUMNS):
-            steps = batch_descent(lambda W: gradient(X, T.T, W.T), zeros, self.eta_)
+            first = first_gradient(-T, X)
+            steps = batch_descent(lambda W: first + gradient(X, 0, W.T), zeros, self.eta_)
         else:
             return _through_gram(X, T, self.eta_, self.epochs)
         return ((floats([cost(X, T.T, W.T)]), W) for W in islice(steps, self.epochs))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twinlearn.core.specs.logistic import DEPENDENT
+from twinlearn.core.specs.logistic import DEPENDENT, LEAST_STRENGTH
 from twinlearn.core.specs.preprocessing import too_wide
 from twinlearn_fast.arrays import Floats, Ints, blocks, floats
 
@@ -58,6 +58,15 @@ def _usual_distance(shifted: Floats) -> Floats:
     n, moved = len(distances), np.count_nonzero(distances, axis=0)
     ranks = np.minimum(n - moved + (0.9 * (moved - 1)).astype(np.intp), n - 1)
     return floats(np.maximum(distances[ranks, np.arange(len(ranks))], 1e-15 * distances[-1]))
+
+
+def least_penalised(root: Floats, X: Floats, frame: Frame, intercept: bool) -> Floats:
+    """Eq. 2.15, each column's √λ, raised if need be so that λ / scale² is at least 10⁻²⁴."""
+    least = math.sqrt(LEAST_STRENGTH)
+    if (root >= 1e3 * least * frame.scale).all():
+        return root
+    # This changes the fit, so the scale cannot come from a sample.
+    return np.maximum(root, least * find_frame(X, intercept, whole=True).scale)
 
 
 class Design:

@@ -14,7 +14,8 @@ from itertools import count
 
 import numpy as np
 
-from twinlearn_fast.arrays import Floats, Ints
+from twinlearn.core.specs.linear import CANCELLED
+from twinlearn_fast.arrays import Floats, Ints, blocks, floats
 from twinlearn_fast.preprocessing import Moments
 from twinlearn_fast.randomness import draw, permutation
 from twinlearn_fast.ties import settle
@@ -27,6 +28,17 @@ def batch_descent(gradient: Callable[[Floats], Floats], W: Floats, eta: float) -
     while True:
         W = W - eta * gradient(W)
         yield W
+
+
+def first_gradient(E: Floats, X: Floats) -> Floats:
+    """Eq. 1.10, the gradient at w = 0, from the errors there (m, n): Σᵢ eᵢxᵢ, with x₀ = 1."""
+    sizes = abs(E)
+    total = settle(E.sum(axis=1, keepdims=True), sizes.sum(axis=1, keepdims=True))
+    G, scales = E @ X, sum(sizes[:, rows] @ abs(X[rows]) for rows in blocks(*X.shape))
+    redo = (abs(G) < CANCELLED * scales).any(axis=0)
+    if redo.any():  # Measured from the first row, so that a shared offset cancels exactly.
+        G[:, redo] = E @ (X[:, redo] - X[0, redo]) + total * X[0, redo]
+    return np.hstack([total, settle(G, scales)])
 
 
 def stochastic_descent(
@@ -84,6 +96,11 @@ def slope(G: Floats, columns: Moments, n: float, intercept: bool = True) -> floa
     return float(max(abs(slopes).max(), abs(G[:, 0]).max())) / n
 
 
+def step_scales(X: Floats, eta: float) -> Floats:
+    """Eq. 1.3, each weight's scale, which is that of a step's terms: η Σᵢ |xᵢⱼ|."""
+    return floats(eta * np.append(len(X), abs(X).sum(axis=0)))
+
+
 def settle_weights(W: Floats, X: Floats, eta: float) -> Floats:
-    """Eq. 1.3 for weights, whose scale is that of a step's terms: η Σᵢ |xᵢⱼ|."""
-    return settle(W, eta * np.append(len(X), abs(X).sum(axis=0)))
+    """Eq. 1.3, a weight that is tied with 0 is 0."""
+    return settle(W, step_scales(X, eta))

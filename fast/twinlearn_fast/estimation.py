@@ -5,25 +5,39 @@ Weights are (1, d + 1) for two classes and (K, d + 1) for more.
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from twinlearn.core.specs.inference import no_maximum
-from twinlearn.core.specs.linear import RUNAWAY, check_descent
-from twinlearn.core.specs.logistic import LEAST_STRENGTH
+from twinlearn.core.specs.linear import RUNAWAY, Steps, check_descent
+from twinlearn.core.specs.logistic import least_curvature
 from twinlearn_fast import quasi_newton, separation
-from twinlearn_fast.arrays import Bools, Floats, Ints, floats
-from twinlearn_fast.conditioning import Design, Frame, dependent_columns, find_frame, make_design
-from twinlearn_fast.descent import slope, stochastic_descent
+from twinlearn_fast.arrays import Bools, Floats, Ints, blocks, floats
+from twinlearn_fast.conditioning import (
+    Design,
+    Frame,
+    dependent_columns,
+    find_frame,
+    make_design,
+    spread_rows,
+)
+from twinlearn_fast.descent import batch_descent, first_gradient, slope, stochastic_descent
+from twinlearn_fast.long_descent import retraced
+from twinlearn_fast.multinomial import excess_shares
 from twinlearn_fast.objective import Loss
 from twinlearn_fast.preprocessing import moments
-from twinlearn_fast.quasi_newton import Objective
+from twinlearn_fast.quasi_newton import Objective, Point
 
 __all__ = ["maximum_likelihood"]
 
 PROBE_STEPS = 200
+IDLE_ROWS = 100  # The sample that clears most columns of being constant.
+FLAT_ROWS = 10  # Rows a column in the sample that first tries to show enough curvature.
+LOST_STEPS = 1000  # A rough Hessian that has taken this many steps is no guide.
+MOST_CAREFUL = 1e10  # Alg. 2.6 is not for a fit whose steps would take more multiplications.
 
 
 class Problem(NamedTuple):
@@ -49,12 +63,22 @@ class Problem(NamedTuple):
             free[self.pivot] = False
         return free
 
+    def idle_columns(self) -> tuple[int, ...]:
+        """The columns whose weights any penalty makes 0: constant, or with no intercept all 0."""
+        X, level = self.X, self.X[0] * self.intercept
+        idle = np.flatnonzero((X[:: 1 + len(X) // IDLE_ROWS] == level).all(axis=0))
+        if len(idle):
+            for rows in blocks(*X.shape):
+                idle = idle[(X[rows, idle] == level[idle]).all(axis=0)]
+        return tuple(idle.tolist())
+
 
 class Fit(NamedTuple):
     W: Floats
     history: list[float]  # The cost after each step.
     converged: bool
     dropped: tuple[int, ...] = ()
+    flat: bool = False  # Whether rounding may have chosen some of the weights.
 
 
 def objective(
@@ -111,8 +135,8 @@ def _gets_every_row_right(J: Objective) -> bool:
 def newton_fit(problem: Problem, frame: Frame, root: Floats, tol: float, max_iter: int) -> Fit:
     """Alg. 2.3 in the coordinates of Eq. 2.15, with λⱼ = rootⱼ². The weights are for x − centre."""
     frame = Frame(frame.centre, np.maximum(frame.scale, root))  # λⱼ / scaleⱼ² cannot overflow.
-    lam = np.maximum((root / frame.scale) ** 2, LEAST_STRENGTH)
-    J = objective(problem, make_design(problem.X, frame), lam)
+    lam = (root / frame.scale) ** 2
+    J = objective(problem, make_design(problem.X, frame), lam, problem.idle_columns())
     return _minimise(J, frame, tol, max_iter)
 
 
@@ -120,8 +144,29 @@ def _minimise(J: Objective, frame: Frame, tol: float, max_iter: int) -> Fit:
     history = []
     for step in quasi_newton.newton(J, quasi_newton.start(J), tol, max_iter):
         history.append(step[0].cost)
-    point, converged = step
-    return Fit(point.W / np.append(1.0, frame.scale), history, converged)
+    (point, state), size = step, J.free.size
+    lost = state == "stalled" or len(history) >= LOST_STEPS
+    affordable = (J.design.n * J.loss.K + size) * size**2 <= MOST_CAREFUL
+    flat = affordable and (lost or _is_flat(J, point, least_curvature(tol) * point.cost))
+    return Fit(point.W / np.append(1.0, frame.scale), history, state != "going", (), flat)
+
+
+def _is_flat(J: Objective, point: Point, least: float) -> bool:
+    """Alg. 2.6's test. The penalty and each row only add curvature, so a part may be enough."""
+    n, free = J.design.n, J.free.copy()
+    if J.lam[1:].min() > least:
+        return False
+    free[0] &= not J.is_softmax  # Its weights may all shift together without harm.
+    kept, sample = np.flatnonzero(free), spread_rows(n, FLAT_ROWS * J.design.width + 100)
+    for rows in (sample, slice(None))[2 * len(sample) > n :]:
+        whole = isinstance(rows, slice)
+        design, loss = (J.design, J.loss) if whole else (J.design.sample(rows), J.loss.sample(rows))
+        H = loss.hessian(design, point.E[:, rows])
+        H.flat[:: len(H) + 1] += np.tile(J.lam - least, len(free))
+        with suppress(np.linalg.LinAlgError):
+            np.linalg.cholesky(H[kept][:, kept])
+            return False
+    return True
 
 
 def as_given(problem: Problem, lam: float) -> Objective:
@@ -138,6 +183,18 @@ def safe_eta(problem: Problem, lam: float, n: int | None = None) -> float:
     return 1 / (lam + float(curvatures.sum() if n is None else math.sqrt(n) * curvatures.max()))
 
 
+def all_at_once(problem: Problem, J: Objective, eta: float) -> Iterator[Floats]:
+    """Alg. 2.1, batch descent on the logistic cost, with its gradient in the parts of Eq. 1.10."""
+    own = np.equal.outer(np.arange(problem.K)[-J.loss.m :], problem.y)
+    first = first_gradient(J.loss.weighted(1 / problem.K - own), problem.X)
+
+    def gradient(W: Floats) -> Floats:
+        rest = J.design.sums(J.loss.weighted(excess_shares(J.design.scores(W))))
+        return floats((first + rest + J.lam * W) * J.free)
+
+    return batch_descent(gradient, problem.zeros(), eta)
+
+
 def row_by_row(
     problem: Problem, lam: float, W: Floats, eta: float, orders: Iterable[Ints | slice]
 ) -> Iterator[Floats]:
@@ -149,6 +206,21 @@ def row_by_row(
         return lambda Z: loss.weighted(loss(Z)[1]) * moving
 
     return stochastic_descent(problem.X, errors_of, W, eta, orders, lam, problem.intercept)
+
+
+def checked(
+    problem: Problem, W: Floats, start: Floats, steps: Steps, orders: Iterable[Ints | slice]
+) -> Floats:
+    """Alg. 1.5 for the weights W that a descent on the logistic cost has reached."""
+    by_class = np.ones(problem.K)
+    if problem.s is not None:
+        by_class[problem.y] = problem.s
+    steps = steps._replace(
+        class_weights=by_class.tolist(),
+        pivot=problem.pivot if problem.K > 2 else None,
+        intercept=problem.intercept,
+    )
+    return retraced(W, start, problem.X, problem.y, steps, orders)
 
 
 def follow(problem: Problem, J: Objective, steps: Iterable[Floats], tol: float) -> Fit:

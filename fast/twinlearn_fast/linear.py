@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 from twinlearn.core.estimator import derived
 from twinlearn.core.specs.linear import too_large
 from twinlearn.core.types import TIE, Data
-from twinlearn_fast.arrays import Floats, Ints, as_matrix, blocks, floats
+from twinlearn_fast.arrays import Bools, Floats, Ints, as_matrix, blocks, floats
 from twinlearn_fast.base import Classifier
-from twinlearn_fast.ties import first_best, settle
+from twinlearn_fast.ties import first_best, level_with_best, settle
 
 __all__ = ["net_input", "one_vs_rest", "unit_step"]
 
@@ -54,6 +54,12 @@ def with_ones(X: ArrayLike) -> Floats:
 def largest(X: Floats) -> float:
     """The greatest magnitude in X."""
     return float(max(X.max(), -X.min()))
+
+
+@np.errstate(invalid="ignore")
+def _leading(Z: Floats, reach: float) -> Bools:
+    """Which net inputs (m, n) may be tied with their row's highest."""
+    return np.asarray(Z.max(axis=0) - 2 * reach <= Z)
 
 
 class LinearClassifier(Classifier):
@@ -104,13 +110,15 @@ class LinearClassifier(Classifier):
         return settle(self.coef_ @ shifted + self._level[:, None], scales), scales.max(axis=0)
 
     def _scores(self, X: Data) -> Floats:
-        """The net inputs (m, n), with those that are tied with 0 at 0."""
+        """The net inputs (m, n), with those that are tied with 0 or the highest made so."""
         rows = self._query(X)
         Z, reach = self._screen(rows)
         nearest = abs(Z)
-        if not nearest.min() > reach:
-            close = np.flatnonzero(~(nearest.min(axis=0) > reach))
-            Z[:, close] = self._exact(rows, close)[0]
+        rivals = len(Z) > 1 and np.count_nonzero(_leading(Z, reach)) > len(rows)
+        if rivals or not nearest.min() > reach:
+            alone = _leading(Z, reach).sum(axis=0) == 1
+            close = np.flatnonzero(~(alone & (nearest.min(axis=0) > reach)))
+            Z[:, close] = level_with_best(*self._exact(rows, close))
         return Z
 
     def decision_function(self, X: Data) -> Floats:
@@ -125,8 +133,7 @@ class LinearClassifier(Classifier):
             above, below = Z[0] > cut + reach, Z[0] < cut - reach
             codes, unsure = above.astype(np.intp), above == below
         else:
-            with np.errstate(invalid="ignore"):
-                leading = Z.max(axis=0) - 2 * reach <= Z
+            leading = _leading(Z, reach)
             # One product gives the number of leaders in each row, and the leader where it is alone.
             count, leader = np.vander(np.arange(len(Z), dtype=np.float32), 2, True).T @ leading
             codes, unsure = leader.astype(np.intp), count != 1

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import Self
 
@@ -9,13 +10,13 @@ import numpy as np
 
 from twinlearn.core.class_weight import class_weights
 from twinlearn.core.specs.inference import Summary
-from twinlearn.core.specs.linear import check_descent, check_magnitude, total_history
-from twinlearn.core.specs.logistic import LEAST_STRENGTH, LogisticSpec
+from twinlearn.core.specs.linear import Steps, check_descent, check_magnitude, total_history
+from twinlearn.core.specs.logistic import LogisticSpec
 from twinlearn.core.types import Data, Vector
-from twinlearn_fast import estimation, inference
+from twinlearn_fast import estimation, inference, long_newton
 from twinlearn_fast.arrays import Floats, Ints, floats
-from twinlearn_fast.conditioning import find_frame
-from twinlearn_fast.descent import batch_descent, row_orders, settle_weights
+from twinlearn_fast.conditioning import Frame, find_frame, least_penalised
+from twinlearn_fast.descent import row_orders, settle_weights
 from twinlearn_fast.estimation import Fit, Problem
 from twinlearn_fast.linear import LinearClassifier, largest
 from twinlearn_fast.logistic import logit
@@ -37,6 +38,8 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
         if self.solver == "newton":
             fits, origin = self._newton(X, problems)
             self._keep(self._join([fit.W for fit in fits]), origin)
+            if not self.fit_intercept:
+                self.intercept_[:] = 0
         else:
             fits = self._descend(X, problems)
             self._keep(settle_weights(self._join([fit.W for fit in fits]), X, self.eta_))
@@ -71,18 +74,36 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
             tried = [estimation.unpenalised_fit(p, frame, *limits) for p in problems]
             fits = [fit for fit in tried if fit]
             if len(fits) == len(problems):
-                if self._has_standard_errors() and fits[0].converged and not fits[0].dropped:
-                    self._pivot_used = self._pivot()
-                    pivoted = problems[0]._replace(pivot=self._pivot_used)
-                    self._errors = inference.fit_errors(pivoted, frame, fits[0])
-                return fits, frame.centre
+                return self._finish(X, problems, frame, root, fits)
             self.separated_ = True
             sigma = moments(X).deviation
             root = np.where(sigma, sigma, 1.0)  # C = 1 on z-scores.
-        elif root[0] < 1e3 * math.sqrt(LEAST_STRENGTH) * frame.scale.max():
-            # The least penalty depends on the frame, so this one has to be the reference's.
-            frame = find_frame(X, self.fit_intercept, whole=True)
-        return [estimation.newton_fit(p, frame, root, *limits) for p in problems], frame.centre
+        root = least_penalised(root, X, frame, self.fit_intercept)
+        fits = [estimation.newton_fit(p, frame, root, *limits) for p in problems]
+        return self._finish(X, problems, frame, root, fits)
+
+    def _finish(
+        self, X: Floats, problems: list[Problem], frame: Frame, root: Floats, fits: list[Fit]
+    ) -> tuple[list[Fit], Floats]:
+        """The final fits, and the origin of their weights. It keeps any standard errors."""
+        origin, flat = frame.centre, any(fit.flat for fit in fits)
+        if not root.any():  # With no penalty the softmax and pivot forms are one model.
+            problems = [p._replace(pivot=self._pivot()) if p.K > 2 else p for p in problems]
+        if flat:
+            origin = find_frame(X, intercept=True).centre
+            root = least_penalised(root, X, frame, self.fit_intercept)
+            fits = [
+                long_newton.flat_newton(p, root, fit, frame.centre, origin, self.max_iter)
+                for p, fit in zip(problems, fits)
+            ]
+        p, fit = problems[0], fits[0]
+        if self._has_standard_errors() and fit.converged and not (fit.dropped or self.separated_):
+            self._pivot_used = self._pivot()
+            if flat:
+                self._errors = long_newton.long_errors(p, root, origin, fit)
+            else:
+                self._errors = inference.fit_errors(p, frame, fit)
+        return fits, origin
 
     def _descend(self, X: Floats, problems: list[Problem]) -> list[Fit]:
         check_magnitude(largest(X))
@@ -91,16 +112,18 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
         self.eta_ = float(self.eta or safe)
 
         def fit(p: Problem) -> Fit:
+            share = lam if batch else lam / len(p.X)
+            orders = partial(row_orders, len(p.X), shuffle=not batch, seed=self.random_state)
             J = estimation.as_given(p, lam)
             if batch:
-                steps = batch_descent(lambda W: J.gradient(J.at(W)), p.zeros(), self.eta_)
+                steps = estimation.all_at_once(p, J, self.eta_)
             else:
-                orders = row_orders(len(p.X), shuffle=True, seed=self.random_state)
-                steps = estimation.row_by_row(p, lam / len(p.X), p.zeros(), self.eta_, orders)
+                steps = estimation.row_by_row(p, share, p.zeros(), self.eta_, orders())
             fit = estimation.follow(p, J, islice(steps, self.max_iter), self._tol())
             if batch:  # It must at least end lower than it began.
                 check_descent(fit.history[-1], J.at(p.zeros()).cost)
-            return fit
+            taken = Steps(self.eta_, len(fit.history), batch, lam=share)
+            return fit._replace(W=estimation.checked(p, fit.W, p.zeros(), taken, orders()))
 
         return [fit(p) for p in problems]
 
@@ -122,11 +145,12 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
         safe = min(estimation.safe_eta(p, lam, n) for p in problems if len(p.X))
         self.eta_ = float(self.eta or min(safe, getattr(past, "eta_", math.inf)))
         parts = [W] if len(problems) == 1 else list(np.delete(W, self._pivot(), axis=0)[:, None])
-        cost = 0.0
+        cost, taken = 0.0, Steps(self.eta_, epochs=1, batch=False, lam=lam / n)
         for i, p in enumerate(problems):
             if len(p.X):
-                (parts[i],) = estimation.row_by_row(p, lam / n, parts[i], self.eta_, [slice(None)])
-                cost += estimation.as_given(p, 0.0).at(parts[i]).cost
+                (W,) = estimation.row_by_row(p, lam / n, parts[i], self.eta_, [slice(None)])
+                parts[i] = estimation.checked(p, W, parts[i], taken, [slice(None)])
+                cost += estimation.as_given(p, 0.0).at(W).cost
         check_descent(cost, 1e300)
         self._keep(settle_weights(self._join(parts), X, self.eta_))
         self.history_, self.n_iter_ = floats([cost]), 1

@@ -58,6 +58,15 @@ def softmax(z: ArrayLike) -> Floats:
     return terms
 
 
+def excess_shares(Z: Floats) -> Floats:
+    """Eq. 4.5 less 1/K, without the subtraction. Of two classes, Z has the second's row alone."""
+    if len(Z) == 1:
+        return floats(np.tanh(Z / 2) / 2)
+    U = np.expm1(Z - Z.max(axis=0))  # Each term of the softmax, less 1.
+    total = U.sum(axis=0)
+    return floats((U - total / len(Z)) / (len(Z) + total))
+
+
 def cross_entropy(X: ArrayLike, y: ArrayLike, W: ArrayLike, s: ArrayLike = 1.0) -> float:
     """Eq. 4.6, the cost: J(W) = −Σᵢ ln P(yᵢ | xᵢ)."""
     logs = log_softmax(floats(W) @ with_ones(X).T)

@@ -26,7 +26,7 @@ class Loss:
         else:
             self.at_own = y * len(y) + np.arange(len(y))
 
-    def sample(self, rows: Ints) -> "Loss":
+    def sample(self, rows: Ints | slice) -> "Loss":
         return Loss(self.y[rows], self.K, None if self.s is None else self.s[rows])
 
     def weighted(self, values: Floats) -> Floats:

@@ -10,7 +10,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -31,6 +31,8 @@ MOST_GROWTH = 10.0  # No first trial moves a weight by more than this times (1 +
 MEMORY = 12
 DAMPING = 1e-15
 NEARLY_SINGULAR = 1e8  # An inverse this large, found by elimination, may point uphill.
+
+State: TypeAlias = Literal["going", "converged", "stalled"]  # Rounding may stall it short of tol.
 
 
 class Point(NamedTuple):
@@ -76,8 +78,8 @@ def start(J: Objective) -> Floats:
     return point.W
 
 
-def newton(J: Objective, W: Floats, tol: float, max_iter: int) -> Iterator[tuple[Point, bool]]:
-    """Alg. 2.3, by a rough Hessian where the true one is dear. It yields (point, converged)."""
+def newton(J: Objective, W: Floats, tol: float, max_iter: int) -> Iterator[tuple[Point, State]]:
+    """Alg. 2.3, by a rough Hessian where the true one is dear."""
     point = J.at(W)
     g = J.gradient(point)
     memory: deque[tuple[Floats, Floats, float]] = deque(maxlen=MEMORY)
@@ -90,13 +92,15 @@ def newton(J: Objective, W: Floats, tol: float, max_iter: int) -> Iterator[tuple
         slow = decrement > SLOW * lowest
         lowest, stalled = (decrement, 0) if decrement < lowest else (lowest, stalled + 1)
         in_the_noise = stalled > 10 and lowest < 1e-14 * point.cost
-        if decrement <= max(tol**2, 1e-28) * point.cost or in_the_noise:
+        converged = decrement <= max(tol**2, 1e-28) * point.cost
+        if converged or in_the_noise:
             if np.vdot(step, step) > 1:  # No line search checks this step, so it must be short.
                 step[:] = 0
-            yield point._replace(W=point.W + step, cost=point.cost - decrement / 2), True
+            last = point._replace(W=point.W + step, cost=point.cost - decrement / 2)
+            yield last, "converged" if converged else "stalled"
             return
         previous, point = point, _line_search(J, point, step, decrement)
-        yield point, point is previous
+        yield point, "stalled" if point is previous else "going"
         if point is previous:
             return
         previous_g, g = g, J.gradient(point)

@@ -6,11 +6,19 @@ Unlike the perceptron's count of mistakes, this cost has a gradient, so it can b
 from collections.abc import Iterator
 from itertools import islice
 
-from twinlearn.core.specs.linear import RUNAWAY, AdalineSpec, check_descent, check_magnitude
+from twinlearn.core.specs.linear import RUNAWAY, AdalineSpec, Steps, check_descent, check_magnitude
 from twinlearn.core.types import Matrix, Vector
-from twinlearn.descent import batch_descent, row_orders, settle_weights, slope, stochastic_descent
-from twinlearn.linalg import dot, weighted_sum
+from twinlearn.descent import (
+    batch_descent,
+    first_gradient,
+    row_orders,
+    settle_weights,
+    slope,
+    stochastic_descent,
+)
+from twinlearn.linalg import add_scaled, dot, weighted_sum
 from twinlearn.linear import LinearClassifier, net_input, one_vs_rest
+from twinlearn.long_descent import retraced
 from twinlearn.preprocessing import moments
 
 __all__ = ["Adaline", "cost", "gradient", "safe_eta"]
@@ -63,7 +71,10 @@ class Adaline(AdalineSpec, LinearClassifier):
         for W in islice(zip(*(self._steps(X, t) for t in targets)), self.epochs):
             self.history_.append(sum(cost(X, t, w) for t, w in zip(targets, W)))
             check_descent(self.history_[-1], limit)
-        self._keep(settle_weights(list(W), X, self.eta_))
+        steps = Steps(self.eta_, self.epochs, self.solver == "batch")
+        orders = row_orders(len(X), self.shuffle, self.random_state)
+        zeros = [[0.0] * len(w) for w in W]
+        self._keep(settle_weights(retraced(list(W), zeros, X, y, steps, orders), X, self.eta_))
         self.n_iter_ = self.epochs
         columns = moments(X)
         slopes = [slope(gradient(X, t, w), columns, len(X)) for t, w in zip(targets, W)]
@@ -71,8 +82,11 @@ class Adaline(AdalineSpec, LinearClassifier):
 
     def _steps(self, X: Matrix, y: list[int]) -> Iterator[Vector]:
         zeros = [0.0] * (len(X[0]) + 1)
-        if self.solver == "batch":
-            return batch_descent(lambda w: gradient(X, y, w), zeros, self.eta_)
+        if self.solver == "batch":  # Eq. 1.10: the targets' part of the gradient never changes.
+            first, no_targets = first_gradient([-y_i for y_i in y], X), [0] * len(y)
+            return batch_descent(
+                lambda w: add_scaled(first, 1, gradient(X, no_targets, w)), zeros, self.eta_
+            )
         orders = row_orders(len(X), self.shuffle, self.random_state)
         return stochastic_descent(
             lambda i, w: gradient([X[i]], [y[i]], w), zeros, self.eta_, orders

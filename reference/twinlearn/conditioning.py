@@ -3,11 +3,11 @@
 Neither changes the model. They keep rounding error from changing it.
 """
 
-from math import hypot, isfinite
+from math import hypot, isfinite, sqrt
 from statistics import median_low
 from typing import NamedTuple
 
-from twinlearn.core.specs.logistic import DEPENDENT
+from twinlearn.core.specs.logistic import DEPENDENT, LEAST_STRENGTH
 from twinlearn.core.specs.preprocessing import too_wide
 from twinlearn.core.types import Matrix, Vector
 from twinlearn.linalg import add_scaled, dot, transpose
@@ -42,6 +42,15 @@ def find_frame(X: Matrix, intercept: bool) -> Frame:
 def to_frame(X: Matrix, frame: Frame) -> Matrix:
     """Eq. 2.15, the rows in a frame's coordinates: (x − centre) / scale."""
     return [[(x_j - c) / s for x_j, c, s in zip(x, *frame)] for x in X]
+
+
+def least_penalised(root: Vector, frame: Frame) -> Vector:
+    """Eq. 2.15, each column's √λ, raised if need be so that λ / scale² is at least 10⁻²⁴.
+
+    >>> least_penalised([1.0, 1.0], Frame([0.0, 0.0], [1e3, 1e15]))
+    [1.0, 1000.0]
+    """
+    return [max(r, sqrt(LEAST_STRENGTH) * scale) for r, scale in zip(root, frame.scale)]
 
 
 def residual(v: Vector, basis: Matrix) -> Vector:

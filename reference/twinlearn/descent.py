@@ -36,6 +36,20 @@ def batch_descent(gradient: Callable[[Vector], Vector], w: Vector, eta: float) -
         yield w
 
 
+def first_gradient(errors: Vector, X: Matrix) -> Vector:
+    """Eq. 1.10, the gradient at w = 0, from each row's error there: Σᵢ eᵢxᵢ, with x₀ = 1.
+
+    >>> first_gradient([0.1, 0.2, -0.3], [[1.7e9], [1.7e9], [1.7e9 + 10]])
+    [0.0, -3.0]
+    """
+    sizes = [abs(e) for e in errors]
+    g = [settle(sum(errors), sum(sizes))]
+    for column in zip(*X):  # Measured from the first row, so that a shared offset cancels exactly.
+        g_j = dot(errors, (x - column[0] for x in column)) + g[0] * column[0]
+        g.append(settle(g_j, dot(sizes, map(abs, column))))
+    return g
+
+
 def stochastic_descent(
     row_gradient: Callable[[int, Vector], Vector],
     w: Vector,
@@ -74,13 +88,18 @@ def slope(g: Vector, columns: Moments, n: float, intercept: bool = True) -> floa
     return max(map(abs, slopes)) / n
 
 
+def step_scales(X: Matrix, eta: float) -> Vector:
+    """Eq. 1.3, each weight's scale, which is that of a step's terms: η Σᵢ |xᵢⱼ|."""
+    return [eta * sum(map(abs, column)) for column in zip(*([1, *x] for x in X))]
+
+
 def settle_weights(W: Matrix, X: Matrix, eta: float) -> Matrix:
-    """Eq. 1.3 for weights, whose scale is that of a step's terms: η Σᵢ |xᵢⱼ|.
+    """Eq. 1.3, a weight that is tied with 0 is 0.
 
     >>> settle_weights([[1e-17, 0.5]], [[1.0], [-1.0]], eta=0.1)
     [[0.0, 0.5]]
     """
-    scales = [eta * sum(map(abs, column)) for column in zip(*([1, *x] for x in X))]
+    scales = step_scales(X, eta)
     return [list(map(settle, w, scales)) for w in W]
 
 

@@ -12,11 +12,20 @@ from typing import NamedTuple
 from twinlearn import logistic, multinomial
 from twinlearn.conditioning import Frame, dependent_columns, find_frame, to_frame
 from twinlearn.core.specs.inference import no_maximum
-from twinlearn.core.specs.linear import RUNAWAY, check_descent
-from twinlearn.core.specs.logistic import LEAST_STRENGTH
+from twinlearn.core.specs.linear import RUNAWAY, Steps, check_descent
+from twinlearn.core.specs.logistic import least_curvature
 from twinlearn.core.types import Matrix, Vector
-from twinlearn.descent import Objective, newton, slope, stochastic_descent
-from twinlearn.linalg import dot
+from twinlearn.descent import (
+    Objective,
+    batch_descent,
+    first_gradient,
+    newton,
+    slope,
+    stochastic_descent,
+)
+from twinlearn.linalg import dot, inverse, weighted_sum
+from twinlearn.linear import net_input
+from twinlearn.long_descent import retraced
 from twinlearn.preprocessing import moments
 from twinlearn.regularization import penalised
 from twinlearn.separation import is_separated
@@ -56,12 +65,18 @@ class Problem(NamedTuple):
             return False
         return self.intercept if j == 0 else j - 1 not in dropped
 
+    def idle_columns(self) -> tuple[int, ...]:
+        """The columns whose weights any penalty makes 0: constant, or with no intercept all 0."""
+        columns = enumerate(zip(*self.X))
+        return tuple(j for j, column in columns if set(column) == {column[0] * self.intercept})
+
 
 class Fit(NamedTuple):
     W: Matrix
     history: Vector  # The cost after each step.
     converged: bool
     dropped: tuple[int, ...] = ()
+    flat: bool = False  # Whether rounding may have chosen some of the weights.
 
 
 def objective(problem: Problem) -> Objective:
@@ -127,25 +142,32 @@ def newton_fit(
     `root` has √λ for each column, because λ itself can overflow where its root does not.
     """
     scale = [max(s, r) for s, r in zip(frame.scale, root)]  # Then no λ in the frame is above 1.
+    still = dropped + problem.idle_columns()
     problem = problem._replace(X=to_frame(problem.X, Frame(frame.centre, scale)))
-    lam = problem.per_weight([framed_strength(r, s) for r, s in zip(root, scale)])
+    lam = problem.per_weight([(r / s) ** 2 for r, s in zip(root, scale)])
     J, w = penalised(objective(problem), lam), problem.zeros()
-    free = [a for a in range(len(w)) if problem.moves(a, dropped)]
+    free = [a for a in range(len(w)) if problem.moves(a, still)]
     if problem.pivot is None and problem.intercept:
         free.remove(0)  # Adding one number to every intercept changes nothing, so hold one still.
     steps = list(islice(newton(J, w, free, tol), max_iter))
     w, converged = steps[-1]
     W = [[w_j / s for w_j, s in zip(row, [1.0, *scale])] for row in problem.rows(w)]
-    return Fit(W, [J.cost(w) for w, _ in steps], converged, dropped)
+    history = [J.cost(w) for w, _ in steps]
+    # Softmax's weights may all shift together without harm, so its first class is left out.
+    contrasts = [a for a in free if problem.pivot is not None or a >= problem.width]
+    least = least_curvature(tol) * history[-1]
+    flat = min(lam[1 : problem.width]) <= least and is_flat(J.hessian(w), contrasts, least)
+    return Fit(W, history, converged, dropped, flat)
 
 
-def framed_strength(root: float, scale: float) -> float:
-    """Eq. 2.15, a column's λ in the frame: its weight is `scale` times larger, so λ / scale².
+def is_flat(H: Matrix, free: list[int], least: float) -> bool:
+    """Alg. 2.6, whether the curvature along some weight is under `least`, if the others adjust.
 
-    >>> framed_strength(root=1, scale=2), framed_strength(root=0, scale=2)
-    (0.25, 0.0)
+    >>> is_flat([[1, 1], [1, 2]], [0, 1], 1e-7), is_flat([[1, 1], [1, 1 + 1e-9]], [0, 1], 1e-7)
+    (False, True)
     """
-    return max((root / scale) ** 2, LEAST_STRENGTH) if root else 0.0
+    A = inverse([[H[a][b] + (a == b) * least / 100 for b in free] for a in free])
+    return not all(row[a] * least < 1 for a, row in enumerate(A))
 
 
 def safe_eta(problem: Problem, lam: float, n: int | None = None) -> float:
@@ -161,6 +183,26 @@ def gradient(problem: Problem, lam: float, w: Vector) -> Vector:
     return [g if problem.moves(a) else 0.0 for a, g in enumerate(J.gradient(w))]
 
 
+def all_at_once(problem: Problem, lam: float, eta: float) -> Iterator[Vector]:
+    """Alg. 2.1, batch descent on the logistic cost, with its gradient in the parts of Eq. 1.10."""
+    X, y, s, K = problem.X, problem.y, problem.s, problem.K
+    classes, rows = range(K == 2, K), [[1, *x] for x in X]
+    errors = [[s_i * (1 / K - (y_i == k)) for y_i, s_i in zip(y, s)] for k in classes]
+    first = [g for e in errors for g in first_gradient(e, X)]
+    strengths = problem.per_weight([lam] * len(X[0]))
+
+    def whole_gradient(w: Vector) -> Vector:
+        Z = [[0.0] * (K == 2) + [net_input(x, w_k) for w_k in problem.rows(w)] for x in X]
+        changes = [[s_i * e for e in multinomial.excess_shares(z)] for z, s_i in zip(Z, s)]
+        rest = [g for k in classes for g in weighted_sum([c[k] for c in changes], rows)]
+        return [
+            first[a] + rest[a] + strengths[a] * w[a] if problem.moves(a) else 0.0
+            for a in range(len(w))
+        ]
+
+    return batch_descent(whole_gradient, problem.zeros(), eta)
+
+
 def row_by_row(
     problem: Problem, lam: float, w: Vector, eta: float, orders: Iterable[list[int]]
 ) -> Iterator[Vector]:
@@ -171,6 +213,19 @@ def row_by_row(
         return gradient(problem._replace(X=[X[i]], y=[y[i]], s=[s[i]]), lam, w)
 
     return stochastic_descent(row_gradient, w, eta, orders)
+
+
+def checked(
+    problem: Problem, W: Matrix, start: Vector, steps: Steps, orders: Iterable[list[int]]
+) -> Matrix:
+    """Alg. 1.5 for the weights W that a descent on the logistic cost has reached."""
+    by_class = dict(zip(problem.y, problem.s))
+    steps = steps._replace(
+        class_weights=[by_class.get(k, 1.0) for k in range(problem.K)],
+        pivot=problem.pivot if problem.K > 2 else None,
+        intercept=problem.intercept,
+    )
+    return retraced(W, problem.rows(start), problem.X, problem.y, steps, orders)
 
 
 def follow(problem: Problem, lam: float, steps: Iterable[Vector], tol: float) -> Fit:

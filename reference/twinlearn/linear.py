@@ -9,7 +9,7 @@ from twinlearn.base import Classifier
 from twinlearn.core.specs.linear import too_large
 from twinlearn.core.types import Data, Matrix, Vector
 from twinlearn.linalg import add_scaled, dot
-from twinlearn.ties import first_best, settle
+from twinlearn.ties import first_best, level_with_best, settle
 
 __all__ = ["net_input", "one_vs_rest", "unit_step"]
 
@@ -73,7 +73,8 @@ class LinearClassifier(Classifier):
             scales = [magnitude(x, w) for w in W]
             if not all(map(isfinite, scales)):
                 raise too_large(i)
-            scores.append(([settle(net_input(x, w), s) for w, s in zip(W, scales)], max(scales)))
+            z = [settle(net_input(x, w), s) for w, s in zip(W, scales)]
+            scores.append((level_with_best(z, max(scales)), max(scales)))
         return scores
 
     def decision_function(self, X: Data) -> Vector | Matrix:

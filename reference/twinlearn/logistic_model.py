@@ -1,18 +1,19 @@
 """LogisticRegression: the equations of chapters 2 to 5, put to work."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from math import inf, isinf, sqrt
 from typing import Self
 
-from twinlearn import estimation, inference
-from twinlearn.conditioning import find_frame
+from twinlearn import estimation, inference, long_newton
+from twinlearn.conditioning import Frame, find_frame, least_penalised
 from twinlearn.core.class_weight import class_weights
 from twinlearn.core.specs.inference import Figures, Summary
-from twinlearn.core.specs.linear import check_descent, check_magnitude, total_history
+from twinlearn.core.specs.linear import Steps, check_descent, check_magnitude, total_history
 from twinlearn.core.specs.logistic import LogisticSpec
 from twinlearn.core.types import Data, Matrix, Vector
-from twinlearn.descent import batch_descent, row_orders, settle_weights
+from twinlearn.descent import row_orders, settle_weights
 from twinlearn.estimation import Fit, Problem
 from twinlearn.linear import LinearClassifier
 from twinlearn.logistic import logit
@@ -39,6 +40,8 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
         if self.solver == "newton":
             fits, origin = self._newton(X, problems)
             self._keep(self._join([fit.W for fit in fits]), origin)
+            if not self.fit_intercept:
+                self.intercept_ = [0.0] * len(self.coef_)
         else:
             fits = self._descend(X, problems)
             self._keep(settle_weights(self._join([fit.W for fit in fits]), X, self.eta_))
@@ -75,13 +78,32 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
             tried = [estimation.unpenalised_fit(p, frame, *limits) for p in pivoted]
             fits = [fit for fit in tried if fit]
             if len(fits) == len(problems):
-                if self._has_standard_errors() and fits[0].converged and not fits[0].dropped:
-                    self._errors = inference.fit_errors(pivoted[0], frame, fits[0])
-                    self._pivot_used = self._pivot()
-                return fits, frame.centre
+                return self._finish(X, pivoted, frame, root, fits)
             self.separated_ = True
             root = [sigma or 1.0 for sigma in moments(X).deviation]  # C = 1 on z-scores.
-        return [estimation.newton_fit(p, frame, root, *limits) for p in problems], frame.centre
+        root = least_penalised(root, frame)
+        fits = [estimation.newton_fit(p, frame, root, *limits) for p in problems]
+        return self._finish(X, problems, frame, root, fits)
+
+    def _finish(
+        self, X: Matrix, problems: list[Problem], frame: Frame, root: Vector, fits: list[Fit]
+    ) -> tuple[list[Fit], Vector]:
+        """The final fits, and the origin of their weights. It keeps any standard errors."""
+        origin, flat = frame.centre, any(fit.flat for fit in fits)
+        if flat:
+            origin, root = find_frame(X, intercept=True).centre, least_penalised(root, frame)
+            fits = [
+                long_newton.flat_newton(p, root, fit.dropped, origin, self.max_iter)
+                for p, fit in zip(problems, fits)
+            ]
+        p, fit = problems[0], fits[0]
+        if self._has_standard_errors() and fit.converged and not (fit.dropped or self.separated_):
+            self._pivot_used = self._pivot()
+            if flat:
+                self._errors = long_newton.long_errors(p, root, origin, fit)
+            else:
+                self._errors = inference.fit_errors(p, frame, fit)
+        return fits, origin
 
     def _descend(self, X: Matrix, problems: list[Problem]) -> list[Fit]:
         check_magnitude(max(abs(value) for x in X for value in x))
@@ -90,17 +112,17 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
         self.eta_ = float(self.eta or safe)
 
         def fit(p: Problem) -> Fit:
+            share = lam if batch else lam / len(p.X)
+            orders = partial(row_orders, len(p.X), shuffle=not batch, seed=self.random_state)
             if batch:
-                steps = batch_descent(
-                    lambda w: estimation.gradient(p, lam, w), p.zeros(), self.eta_
-                )
+                steps = estimation.all_at_once(p, lam, self.eta_)
             else:
-                orders = row_orders(len(p.X), shuffle=True, seed=self.random_state)
-                steps = estimation.row_by_row(p, lam / len(p.X), p.zeros(), self.eta_, orders)
+                steps = estimation.row_by_row(p, share, p.zeros(), self.eta_, orders())
             fit = estimation.follow(p, lam, islice(steps, self.max_iter), self._tol())
             if batch:  # It must at least end lower than it began.
                 check_descent(fit.history[-1], estimation.objective(p).cost(p.zeros()))
-            return fit
+            taken = Steps(self.eta_, len(fit.history), batch, lam=share)
+            return fit._replace(W=estimation.checked(p, fit.W, p.zeros(), taken, orders()))
 
         return [fit(p) for p in problems]
 
@@ -121,12 +143,12 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
         safe = min(estimation.safe_eta(p, lam, n) for p in problems if p.X)
         self.eta_ = float(self.eta or min(safe, getattr(past, "eta_", inf)))
         parts = [W] if len(problems) == 1 else [[w] for k, w in enumerate(W) if k != self._pivot()]
-        cost = 0.0
+        cost, taken = 0.0, Steps(self.eta_, epochs=1, batch=False, lam=lam / n)
         for i, p in enumerate(problems):
             if p.X:
-                w, order = [w_j for row in parts[i] for w_j in row], list(range(len(p.X)))
-                (w,) = estimation.row_by_row(p, lam / n, w, self.eta_, [order])
-                parts[i] = p.rows(w)
+                start, order = [w_j for row in parts[i] for w_j in row], list(range(len(p.X)))
+                (w,) = estimation.row_by_row(p, lam / n, start, self.eta_, [order])
+                parts[i] = estimation.checked(p, p.rows(w), start, taken, [order])
                 cost += estimation.objective(p).cost(w)
         check_descent(cost, 1e300)
         self._keep(settle_weights(self._join(parts), X, self.eta_))

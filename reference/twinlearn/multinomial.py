@@ -6,7 +6,7 @@ row i counts s[i] times (Eq. 3.6).
 
 from collections.abc import Iterable
 from itertools import combinations_with_replacement
-from math import exp, log1p
+from math import exp, expm1, log1p
 
 from twinlearn.core.types import Matrix, Vector
 from twinlearn.linalg import add_scaled, dot, transpose, weighted_outer_sum, weighted_sum
@@ -77,6 +77,16 @@ def softmax(z: Vector) -> Vector:
     terms = [exp(z_k - top) for z_k in z]  # The same shares, and no term can overflow.
     Z = sum(terms)
     return [term / Z for term in terms]
+
+
+def excess_shares(z: Vector) -> Vector:
+    """Eq. 4.5 less 1/K, without the subtraction, which would lose net inputs near 0.
+
+    >>> excess_shares([0, 1e-20])
+    [-2.5e-21, 2.5e-21]
+    """
+    u = [expm1(z_k - max(z)) for z_k in z]  # Each term of the softmax, less 1.
+    return [(u_k - sum(u) / len(z)) / (len(z) + sum(u)) for u_k in u]
 
 
 def cross_entropy(X: Matrix, y: list[int], W: Matrix, s: Iterable[float] = ONCE) -> float:

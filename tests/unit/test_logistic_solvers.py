@@ -194,7 +194,7 @@ def test_each_path_reaches_the_optimum_in_few_evaluations(
     J = objective(600, 8, 4, pivot=None)
     points, done = zip(*quasi_newton.newton(J, np.zeros(J.free.shape), 1e-10, 200))
     assert len(evaluations) <= most
-    assert done == (False,) * (len(done) - 1) + (True,)
+    assert done == ("going",) * (len(done) - 1) + ("converged",)
     last = J.at(points[-1].W)
     assert last.cost == pytest.approx(points[-1].cost, rel=1e-13)
     assert abs(J.gradient(last)).max() < 1e-7
@@ -256,7 +256,7 @@ def test_columns_are_clearly_independent_in_any_units(size, residual, clear):
 def test_the_last_step_and_its_cost_belong_together():
     J = objective(200, 3, 2)
     *_, (before, _), (last, done) = quasi_newton.newton(J, np.zeros(J.free.shape), 0.03, 50)
-    assert done
+    assert done == "converged"
     assert before.cost - last.cost == pytest.approx(before.cost - J.at(last.W).cost, rel=0.05)
 
 
@@ -274,12 +274,12 @@ def test_newton_stops_once_rounding_in_the_gradient_stalls_it(monkeypatch, noise
         quasi_newton.Objective, "gradient", lambda J, p: exact(J, p) + rng.normal(size=4) * noise
     )
     *steps, (_, done) = quasi_newton.newton(objective(60, 3, 2), np.zeros((1, 4)), 0, 99)
-    assert done
+    assert done == "stalled"
     assert len(steps) > 12
 
 
 def test_a_long_last_step_is_not_taken_on_trust():
     J, W = objective(200, 3, 2), np.full((1, 4), 3.0)
     ((last, done),) = quasi_newton.newton(J, W, 1e3, 50)
-    assert done
+    assert done == "converged"
     assert np.array_equal(last.W, W)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from twinlearn.core.checks import check_choice, check_flag, check_number, check_seed, check_whole
 from twinlearn.core.errors import ConvergenceWarning, DivergenceError, warn
@@ -13,6 +13,11 @@ LARGEST_VALUE = 1e60  # Learners that take X as given multiply up to four values
 RUNAWAY = 1e6  # A descent whose cost has grown by this factor has diverged.
 SETTLED = 0.05  # Adaline warns if it ends on a steeper slope (Eq. 1.9) than this.
 
+# Retracing a descent in decimals (Alg. 1.5).
+CANCELLED = 1e-5  # It is for a weight under this share of its steps,
+MOST_RETRACED = 50_000  # if rows × epochs × weights is at most this.
+STEP_DIGITS = 50
+
 LINEAR_STATE = {
     "coef_": Field(float, "md"),
     "intercept_": Field(float, "m"),
@@ -21,6 +26,18 @@ LINEAR_STATE = {
     "history_": Field(float, "t"),
     "n_iter_": Field(int),
 }
+
+
+class Steps(NamedTuple):
+    """The settings of one descent."""
+
+    eta: float
+    epochs: int
+    batch: bool  # Whether a step takes all the rows, or one.
+    class_weights: Sequence[float] | None = None  # For the logistic cost. Adaline's has None.
+    lam: float = 0.0  # The penalty in one step.
+    pivot: int | None = None  # The row of weights that stays at 0.
+    intercept: bool = True
 
 
 class LinearSpec(Spec):
