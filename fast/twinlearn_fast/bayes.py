@@ -13,12 +13,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from twinlearn.core.estimator import derived
-from twinlearn.core.specs.generative import BayesSpec
+from twinlearn.core.specs.generative import HUGE_SCORE, BayesSpec
 from twinlearn.core.types import TIE, Data
-from twinlearn_fast.arrays import Floats, Ints, as_matrix, floats
+from twinlearn_fast.arrays import Floats, Ints, as_matrix, blocks, floats
 from twinlearn_fast.base import Classifier
 
 __all__ = ["class_priors", "most_probable", "posterior"]
+
+CLOSE = 1e-5  # A gap of over this share of the score has enough digits, however it is found.
 
 
 def posterior(priors: ArrayLike, log_likelihoods: ArrayLike) -> Floats:
@@ -103,17 +105,36 @@ class BayesClassifier(BayesSpec, Classifier):
     def _log_priors(self) -> Floats:
         return floats(np.log(self.priors_)[:, None])  # (K, 1)
 
-    def _predict(self, X: Floats) -> Ints:
+    def _log_odds(self, X: Floats, scores: Floats) -> Floats:
+        """Huge scores less a shared term. A subclass may keep their gaps' digits (Eq. 11.16)."""
+        return scores
+
+    def _contest(self, X: Floats, close: float) -> tuple[Floats, Floats, Floats]:
+        """The scores (K, n), each row's best, and the width of its ties.
+
+        Huge scores are redone as log-odds if two are within the share `close` of each other.
+        """
         scores = self._scores(X)
         top = scores.max(axis=0)
-        return first_at_least(scores, top - TIE * (abs(top) + X.shape[1]))
+        size = abs(top)
+        if size.max() > HUGE_SCORE:
+            rivals = np.count_nonzero(scores >= top - close * size, axis=0)
+            doubtful = np.flatnonzero((rivals > 1) & (size > HUGE_SCORE))
+            for part in blocks(len(doubtful), len(scores) * X.shape[1]):
+                rows = doubtful[part]
+                scores[:, rows] = self._log_odds(X[rows], scores[:, rows])
+                top[rows] = scores[:, rows].max(axis=0)
+        return scores, top, TIE * (size + X.shape[1])
+
+    def _predict(self, X: Floats) -> Ints:
+        scores, top, tie = self._contest(X, 2 * TIE)
+        return first_at_least(scores, top - tie)
 
     def _gaps(self, X: Data) -> Floats:
         """Each score less the row's best, or 0 if they are tied, as (K, n)."""
-        scores = self._scores(self._query(X))
-        top = scores.max(axis=0)
+        scores, top, tie = self._contest(self._query(X), CLOSE)
         scores -= top
-        scores *= scores < -TIE * (abs(top) + self.n_features_in_)
+        scores *= scores < -tie
         return scores
 
     def predict_proba(self, X: Data) -> Floats:

@@ -5,19 +5,21 @@ calls. With more columns than rows it solves an n × n system instead of a d × 
 identity. QDA factors all its covariances as one stack, and whitens a block for every class at once.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from twinlearn.core.estimator import derived
 from twinlearn.core.specs.generative import (
-    EIGEN_NOISE,
     FLAT,
+    HUGE_SCORE,
     DiscriminantSpec,
     LinearDiscriminantSpec,
     QuadraticDiscriminantSpec,
 )
 from twinlearn.core.types import TIE, Data
-from twinlearn_fast.arrays import Floats, Ints, floats
+from twinlearn_fast.arrays import Floats, Ints, blocks, floats
 from twinlearn_fast.bayes import most_probable
 from twinlearn_fast.covariance import (
     full_rank_factor,
@@ -27,9 +29,10 @@ from twinlearn_fast.covariance import (
     shrink,
     shrinkage_target,
 )
-from twinlearn_fast.eigen import eigenpairs
+from twinlearn_fast.fisher import fisher_directions
 from twinlearn_fast.gaussian import GaussianClassifier
-from twinlearn_fast.ties import sole_leaders
+from twinlearn_fast.ties import settle, sole_leaders
+from twinlearn_fast.whitening import is_narrow, whitened_twice
 
 __all__ = [
     "LinearDiscriminantAnalysis",
@@ -55,20 +58,6 @@ def linear_discriminant(x: ArrayLike, mu: ArrayLike, S: ArrayLike, prior: float)
     return floats(np.log(prior) + (floats(x) - floats(mu) / 2) @ w)
 
 
-def fisher_directions(
-    means: ArrayLike, weights: ArrayLike, priors: ArrayLike
-) -> tuple[Floats, Floats]:
-    """Eq. 11.15, the ratios λ and directions a with Ba = λΣa, given each μₖ and Σ⁻¹μₖ."""
-    p = floats(priors)
-    M, W = (np.sqrt(p)[:, None] * (A - p @ A) for A in (floats(means), floats(weights)))
-    _, vectors = eigenpairs(M @ W.T)
-    values = np.einsum("kj,kj->k", vectors @ M, vectors @ W)  # This keeps a small λ's digits.
-    r = min(len(M) - 1, M.shape[1])
-    real = values[:r] > max(EIGEN_NOISE * values[0], FLAT)
-    scales = real / -np.sqrt(np.where(real, values[:r], 1.0))
-    return np.where(real, values[:r], 0.0), scales[:, None] * (vectors[:r] @ W)
-
-
 class Discriminant(DiscriminantSpec, GaussianClassifier):
     """What LDA and QDA share: the choice of columns."""
 
@@ -85,42 +74,74 @@ class Discriminant(DiscriminantSpec, GaussianClassifier):
                 raise self._singular(blame)
         return kept
 
+    def _sharpened(self, A: Floats, X: Floats, y: Ints, target: Floats, kept: Ints) -> Floats:
+        """A better whitener than A for these rows' shrunk, pooled covariance."""
+        parts = blocks(len(X), X.shape[1] // 8 + 1)
+        R = ((self._z_scores(X[rows]) - self._means[y[rows]])[:, kept] for rows in parts)
+        weight = (1 - self.shrinkage) / max(len(X) - len(np.unique(y)), 1)
+        return whitened_twice(A, R, weight, self.shrinkage * target[kept])
+
     def decision_function(self, X: Data) -> Floats:
         """Each class's score, or with two classes the log-odds of the second."""
-        scores = self._scores(self._query(X))
-        return floats(scores[1] - scores[0]) if len(scores) == 2 else scores.T
+        self._check_fitted()
+        if len(self._classes) == 2:
+            first, second = self._gaps(X)
+            return floats(second - first)
+        return self._scores(self._query(X)).T
 
 
 class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
     """Eq. 11.14, Gaussian classes that share one covariance."""
 
     def _fit_classes(self, X: Floats, y: Ints) -> None:
-        divisor = max(len(X) - len(self.classes_), 1)
-        if X.shape[1] > len(X) and self.shrinkage >= WOODBURY_SHRINKAGE:
-            target = shrinkage_target(self._measure(X, y, "diagonal").sum(axis=0) / divisor)
-            if self.shrinkage * target.min() > FLAT:  # Then no pivot can vanish.
-                self._weights = self._wide_weights(X, y, target, divisor)
-                return
+        solve = self._wide_solver(X, y) or self._solver(X, y)
+
+        def unmixed(M: Floats) -> Floats:
+            W = solve(M)
+            return settle(W, abs(W).max(axis=1, keepdims=True))
+
+        self._means = M = settle(self._means, 1)
+        self._weights = unmixed(M)
+        if len(M) > 2 and np.einsum("kj,kj->k", M, self._weights).max() > HUGE_SCORE:
+            self._contrasts = floats([unmixed(mu - M) for mu in M])
+
+    def _solver(self, X: Floats, y: Ints) -> Callable[[Floats], Floats]:
+        """The function from rows v to rows Σ⁻¹v."""
         scatter = self._measure(X, y, "pooled")
-        pooled = scatter / divisor
+        pooled = scatter / max(len(X) - len(self.classes_), 1)
         kept = self._useful_columns(scatter, pooled, blame=None)
+        target = shrinkage_target(pooled.diagonal())
         if self.shrinkage:
-            pooled = shrink(pooled, shrinkage_target(pooled.diagonal()), self.shrinkage)
+            pooled = shrink(pooled, target, self.shrinkage)
         L = full_rank_factor(restrict(pooled, kept))
         if L is None:
             raise self._singular()
         A = invert_lower(L)
-        self._weights = np.zeros(self._means.shape)
-        self._weights[:, kept] = self._means[:, kept] @ A.T @ A
+        if is_narrow(A):
+            A = self._sharpened(A, X, y, target, kept)
 
-    def _wide_weights(self, X: Floats, y: Ints, target: Floats, divisor: int) -> Floats:
-        """Σ⁻¹μₖ, from (I + RᵀR)⁻¹ = I − Rᵀ(I + RRᵀ)⁻¹R in units where γD is I."""
+        def solve(M: Floats) -> Floats:
+            W = np.zeros(M.shape)
+            W[:, kept] = M[:, kept] @ A.T @ A
+            return W
+
+        return solve
+
+    def _wide_solver(self, X: Floats, y: Ints) -> Callable[[Floats], Floats] | None:
+        """The same for wide X, from (I + RᵀR)⁻¹ = I − Rᵀ(I + RRᵀ)⁻¹R in units where γD is I."""
+        if X.shape[1] <= len(X) or self.shrinkage < WOODBURY_SHRINKAGE:
+            return None
+        divisor = max(len(X) - len(self.classes_), 1)
+        target = shrinkage_target(self._measure(X, y, "diagonal").sum(axis=0) / divisor)
+        if self.shrinkage * target.min() <= FLAT:  # A pivot could vanish.
+            return None
         scale = 1 / np.sqrt(self.shrinkage * target)
         R = self._z_scores(X) - self._means[y]  # (n, d)
         R *= scale * np.sqrt((1 - self.shrinkage) / divisor)
-        M = self._means * scale  # (K, d)
         inner = R @ R.T + np.eye(len(R))
-        return floats((M - np.linalg.solve(inner, R @ M.T).T @ R) * scale)
+        return lambda M: floats(
+            (M * scale - np.linalg.solve(inner, R @ (M * scale).T).T @ R) * scale
+        )
 
     @derived
     def _lines(self) -> tuple[Floats, Floats]:
@@ -155,6 +176,13 @@ class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
     def _scores(self, X: Floats) -> Floats:
         scores = self._products(X, *self._folded)[0]
         return np.concatenate([np.zeros(scores.shape), scores]) if len(scores) == 1 else scores
+
+    def _log_odds(self, X: Floats, scores: Floats) -> Floats:
+        if not hasattr(self, "_contrasts"):
+            return scores
+        best, means = scores.argmax(axis=0), self._means
+        r = self._z_scores(X) - means[best] - (means[:, None] - means[best]) / 2  # (K, n, d)
+        return floats((self._contrasts[:, best] * r).sum(axis=2) + self._log_priors)
 
     def _predict(self, X: Floats) -> Ints:
         scores, length = self._products(X, *self._folded)
@@ -195,7 +223,8 @@ class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
     def intercept_(self) -> Floats:
         """The intercepts that go with `coef_`."""
         W, b = self._lines
-        return floats(b[:, 0] - W @ self._per_unit(self._origin + self._offset))
+        centre = self._per_unit(self._origin + self._offset)
+        return settle(b[:, 0] - W @ centre, 1 + abs(W) @ abs(centre))
 
     @property
     def scalings_(self) -> Floats:
@@ -218,8 +247,9 @@ class QuadraticDiscriminantAnalysis(QuadraticDiscriminantSpec, Discriminant):
         pooled = scatter / max(len(X) - len(S), 1)
         kept = self._useful_columns(scatter, pooled, blame=0)
         S /= np.maximum(counts - 1, 1)[:, None, None]
+        target = shrinkage_target(pooled.diagonal())
         if self.shrinkage:
-            S = shrink(S, shrinkage_target(pooled.diagonal()), self.shrinkage)
+            S = shrink(S, target, self.shrinkage)
         S = restrict(S, kept)
         too_few = (counts <= len(kept)) & (not self.shrinkage)
         L = None if too_few.any() else full_rank_factor(S)
@@ -227,6 +257,8 @@ class QuadraticDiscriminantAnalysis(QuadraticDiscriminantSpec, Discriminant):
             faulty = (k for k in range(len(S)) if too_few[k] or full_rank_factor(S[k]) is None)
             raise self._singular(next(faulty))
         self._whiteners = A = invert_lower(L)
+        for k in np.flatnonzero(is_narrow(A)):
+            A[k] = self._sharpened(A[k], X[y == k], y[y == k], target, kept)
         if len(kept) < len(pooled):
             self._whiteners = np.zeros((len(S), *pooled.shape))
             self._whiteners[:, kept[:, None], kept] = A
@@ -241,6 +273,16 @@ class QuadraticDiscriminantAnalysis(QuadraticDiscriminantSpec, Discriminant):
         return (A * gain).reshape(-1, len(gain)), centres, log_roots + self._log_priors
 
     def _scores(self, X: Floats) -> Floats:
+        scores = self._exponents(X)
+        scores += self._folded[2]
+        return scores
+
+    def _log_odds(self, X: Floats, scores: Floats) -> Floats:
+        exponents = self._exponents(X)  # Added to a huge exponent, a prior would be rounded.
+        return floats(exponents - exponents.max(axis=0) + self._folded[2])
+
+    def _exponents(self, X: Floats) -> Floats:
+        """−½ ‖Aₖ(z − μₖ)‖², as (K, n)."""
         A, centres, constants = self._folded
         scores = np.empty((len(constants), len(X)))
         for rows, U, _ in self._blocks(X, len(A)):
@@ -249,5 +291,4 @@ class QuadraticDiscriminantAnalysis(QuadraticDiscriminantSpec, Discriminant):
             by_class = white.reshape(len(constants), X.shape[1], -1)
             np.einsum("kjn,kjn->kn", by_class, by_class, out=scores[:, rows])
         scores *= -0.5
-        scores += constants
         return scores

@@ -26,6 +26,7 @@ from twinlearn_fast.bayes import BayesClassifier
 from twinlearn_fast.class_counts import as_bytes, class_sums, count_categories, linear_scores
 from twinlearn_fast.covariance import residuals
 from twinlearn_fast.gaussian import GaussianClassifier
+from twinlearn_fast.log_odds import MultinomialLogOdds, spike_log_odds
 
 __all__ = [
     "BernoulliNB",
@@ -58,11 +59,18 @@ def smoothed_variances(X: ArrayLike, floors: ArrayLike) -> Floats:
 def smoothed_log_probabilities(counts: ArrayLike, alpha: float) -> Floats:
     """Eq. 11.6, shares after adding α to each of m counts: ln θᵥ = ln (Nᵥ + α) − ln (N + mα)."""
     smoothed = floats(counts) + alpha
-    logs, top = np.log(smoothed), smoothed.max(axis=-1, keepdims=True)
+    top = smoothed.max(axis=-1, keepdims=True)
+    ratios = smoothed / top
+    logs = np.log(ratios) if ratios.min() > 1e-300 else _tiny_logs(smoothed, top)
     # The largest count is left out of the sum, so that the log of a share near 1 stays exact.
     first = np.arange(smoothed.shape[-1]) == smoothed.argmax(axis=-1, keepdims=True)
     excess = np.log1p(smoothed.sum(axis=-1, keepdims=True, where=~first) / top)
-    return floats(logs - logs.max(axis=-1, keepdims=True) - excess)
+    return floats(logs - excess)
+
+
+def _tiny_logs(a: Floats, b: Floats) -> Floats:
+    """ln (a / b). Subtracting two logs loses digits, so that is for when a / b underflows."""
+    return np.where(a / b > 1e-300, np.log(np.maximum(a / b, 1e-300)), np.log(a) - np.log(b))
 
 
 def multinomial_log_likelihood(x: ArrayLike, log_probs: ArrayLike) -> Floats:
@@ -105,6 +113,11 @@ class GaussianNB(GaussianNBSpec, GaussianClassifier):
         self._variances = scatter / self.class_count_[:, None] + floors
         if self._variances.min() < FLAT:
             raise self._no_variance(*np.argwhere(self._variances < FLAT)[0].tolist())
+        spike = (scatter == 0) & (self._unit > 0)
+        if spike.any():
+            members = np.empty(len(scatter), dtype=np.intp)
+            members[y] = np.arange(len(y))  # Any one row of each class.
+            self._constants = np.where(spike, X[members], np.inf)
 
     @derived
     def _bells(self) -> Bells:
@@ -137,6 +150,16 @@ class GaussianNB(GaussianNBSpec, GaussianClassifier):
         scores += constant
         return scores
 
+    def _log_odds(self, X: Floats, scores: Floats) -> Floats:
+        if not hasattr(self, "_constants"):
+            return scores
+        means, variances = self._means[:, None], self._variances
+        others = np.where(np.isfinite(self._constants)[:, None], means, self._z_scores(X))
+        rest = gaussian_log_likelihood(others, means, variances[:, None]) + self._log_priors
+        return rest + spike_log_odds(
+            X, scores.argmax(axis=0), self._constants, self._unit, variances
+        )
+
     @property
     def theta_(self) -> Floats:
         """`means_`, under the name that scikit-learn gives it."""
@@ -165,9 +188,17 @@ class MultinomialNB(MultinomialNBSpec, BayesClassifier):
     def _fit_classes(self, X: Floats, y: Ints) -> None:
         self.feature_count_ = class_sums(X, y, self.class_count_, self._counts)
         self.feature_log_prob_ = smoothed_log_probabilities(self.feature_count_, self.alpha)
+        self._alpha = float(self.alpha)
 
     def _scores(self, X: Floats) -> Floats:
         return linear_scores(X, self.feature_log_prob_, self._log_priors, self._counts)
+
+    @derived
+    def _long_scores(self) -> MultinomialLogOdds:
+        return MultinomialLogOdds(self.feature_count_, self._alpha)
+
+    def _log_odds(self, X: Floats, scores: Floats) -> Floats:
+        return self._long_scores(X) + self._log_priors if hasattr(self, "_alpha") else scores
 
 
 def _presence(X: Floats, rows: slice | Ints) -> Floats:

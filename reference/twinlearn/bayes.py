@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from math import log
 
 from twinlearn.base import Classifier
-from twinlearn.core.specs.generative import BayesSpec
+from twinlearn.core.specs.generative import HUGE_SCORE, BayesSpec
 from twinlearn.core.types import Data, Matrix, Vector
 from twinlearn.multinomial import log_softmax, softmax
 from twinlearn.ties import first_best, settle
@@ -54,11 +54,13 @@ def most_probable(scores: Vector, scale: float) -> int:
     return first_best(scores, scale)
 
 
-def gaps(scores: Vector, d: int) -> Vector:
-    """Eq. 11.3, each score less the best, or 0 if they are tied, for a row of d features."""
-    best = max(scores)
-    # A log near 0 is no more exact than any other, so each feature adds 1 to the scale.
-    return [settle(score - best, abs(best) + d) for score in scores]
+def gaps(scores: Vector, scale: float) -> Vector:
+    """Eq. 11.3, each score less the best, or 0 if they are tied.
+
+    >>> gaps([-3.0, -1.0], scale=1)
+    [-2.0, 0.0]
+    """
+    return [settle(score - max(scores), scale) for score in scores]
 
 
 class BayesClassifier(BayesSpec, Classifier):
@@ -92,22 +94,30 @@ class BayesClassifier(BayesSpec, Classifier):
     def _scores(self, x: Vector) -> Vector:
         return log_joint(self.priors_, self._log_likelihoods(x))
 
-    def _choose(self, x: Vector) -> int:
-        return most_probable(gaps(self._scores(x), len(x)), scale=0)
+    def _log_odds(self, row: Vector, scores: Vector) -> Vector:
+        """Huge scores less a shared term. A subclass may keep their gaps' digits (Eq. 11.16)."""
+        return scores
+
+    def _gaps(self, X: Matrix) -> Matrix:
+        table = []
+        for row, x in zip(X, self._features(X)):
+            scores = self._scores(x)
+            size = abs(max(scores))
+            # A log near 0 is no more exact than any other, so each feature adds 1 to the scale.
+            scale = size + len(x)
+            table.append(gaps(self._log_odds(row, scores) if size > HUGE_SCORE else scores, scale))
+        return table
 
     def _predict(self, X: Matrix) -> list[int]:
-        return [self._choose(x) for x in self._features(X)]
-
-    def _all_scores(self, X: Data) -> Matrix:
-        return [self._scores(x) for x in self._features(self._query(X))]
+        return [most_probable(row, scale=0) for row in self._gaps(X)]
 
     def predict_proba(self, X: Data) -> Matrix:
         """P(k | x) for each row and class."""
-        return [softmax(gaps(row, self.n_features_in_)) for row in self._all_scores(X)]
+        return [softmax(row) for row in self._gaps(self._query(X))]
 
     def predict_log_proba(self, X: Data) -> Matrix:
         """ln P(k | x), which stays finite where the probability underflows."""
-        return [log_softmax(gaps(row, self.n_features_in_)) for row in self._all_scores(X)]
+        return [log_softmax(row) for row in self._gaps(self._query(X))]
 
     @property
     def class_prior_(self) -> Vector:

@@ -4,13 +4,13 @@ Each class is a Gaussian whose features may be correlated. QDA gives each class 
 LDA gives them all the same one, so the squares cancel and the boundaries are flat.
 """
 
-from math import log, sqrt
+from math import log
 
-from twinlearn.bayes import most_probable
+from twinlearn.bayes import log_joint, most_probable
 from twinlearn.core.estimator import derived
 from twinlearn.core.specs.generative import (
-    EIGEN_NOISE,
-    FLAT,
+    HUGE_SCORE,
+    NARROW,
     DiscriminantSpec,
     LinearDiscriminantSpec,
     QuadraticDiscriminantSpec,
@@ -26,19 +26,17 @@ from twinlearn.covariance import (
     shrink,
     shrinkage_target,
 )
-from twinlearn.eigen import eigenpairs
+from twinlearn.fisher import fisher_directions
 from twinlearn.gaussian import GaussianClassifier
 from twinlearn.linalg import (
     add_scaled,
-    back_substitute,
-    cholesky,
     dot,
-    forward_substitute,
-    identity,
     solve,
     transpose,
     weighted_sum,
 )
+from twinlearn.ties import settle
+from twinlearn.whitening import covariance_root, unmixed, whitened_twice, whitener
 
 __all__ = [
     "LinearDiscriminantAnalysis",
@@ -58,12 +56,6 @@ def quadratic_discriminant(x: Vector, mu: Vector, S: Matrix, prior: float) -> fl
     return log(prior) + whitened_log_density(x, mu, whitener(S))
 
 
-def whitener(S: Matrix) -> Matrix:
-    """Eq. 11.13, A = L⁻¹ where LLᵀ = Σ, so that A(x − μ) has no correlations and variance 1."""
-    L = cholesky(S)
-    return transpose([forward_substitute(L, column) for column in identity(len(S))])
-
-
 def whitened_log_density(x: Vector, mu: Vector, A: Matrix) -> float:
     """Eq. 11.13, in terms of A: Σⱼ ln Aⱼⱼ − ½ ‖A(x − μ)‖². An ignored column has Aⱼⱼ = 0."""
     r = add_scaled(x, -1, mu)
@@ -81,33 +73,6 @@ def linear_discriminant(x: Vector, mu: Vector, S: Matrix, prior: float) -> float
     return log(prior) + dot(x, w) - dot(mu, w) / 2
 
 
-def fisher_directions(means: Matrix, weights: Matrix, priors: Vector) -> tuple[Vector, Matrix]:
-    """Eq. 11.15, the ratios λ and directions a with Ba = λΣa, given each μₖ and Σ⁻¹μₖ.
-
-    There are min(K − 1, d). Where the means leave no more directions, λ and a are 0.
-
-    >>> ratios, directions = fisher_directions([[-4], [4]], [[-1], [1]], [0.5, 0.5])  # Σ = 4.
-    >>> round(ratios[0], 9), round(directions[0][0], 9)
-    (4.0, 0.5)
-    """
-    M, W = spread(means, priors), spread(weights, priors)
-    # B = MᵀM, so the d × d problem has the same λ as this K × K one, and a = −Wᵀv / √λ.
-    _, vectors = eigenpairs([[dot(m, w) for w in W] for m in M])
-    # λ = (Mᵀv)ᵀ(Wᵀv). Found this way, a small λ is not lost in the rounding of a large one.
-    values = [dot(weighted_sum(v, M), weighted_sum(v, W)) for v in vectors]
-    least = max(EIGEN_NOISE * values[0], FLAT)
-    ratios = [value if value > least else 0.0 for value in values[: min(len(M) - 1, len(M[0]))]]
-    # The minus sign puts the first class on the left.
-    scales = [-1 / sqrt(ratio) if ratio else 0.0 for ratio in ratios]
-    return ratios, [[c * a for a in weighted_sum(v, W)] for c, v in zip(scales, vectors)]
-
-
-def spread(rows: Matrix, priors: Vector) -> Matrix:
-    """Eq. 11.15, each class's row measured from their centre and weighted: √πₖ (μₖ − μ)."""
-    centre = weighted_sum(priors, rows)
-    return [[sqrt(p) * (a - c) for a, c in zip(row, centre)] for row, p in zip(rows, priors)]
-
-
 class Discriminant(DiscriminantSpec, GaussianClassifier):
     """What LDA and QDA share: the choice of columns, and shrinkage."""
 
@@ -121,18 +86,29 @@ class Discriminant(DiscriminantSpec, GaussianClassifier):
             raise self._singular(blame)  # Some direction varies between the classes alone.
         return kept
 
-    def _usable(self, S: Matrix, pooled: Matrix, kept: list[int], k: int | None) -> Matrix:
-        """The kept columns' shrunk covariance, for class k or for all, if it has an inverse."""
-        S = restrict(shrink(S, shrinkage_target(pooled), self.shrinkage), kept)
+    def _whitener(
+        self, groups: list[Matrix], pooled: Matrix, kept: list[int], k: int | None
+    ) -> Matrix:
+        """The A of Eq. 11.13 for class k's covariance, or with no k for the pooled one."""
+        S = pooled if k is None else covariance(groups[k])
+        target, d = shrinkage_target(pooled), len(pooled)
+        S = restrict(shrink(S, target, self.shrinkage), kept)
         most = len(kept) if self.shrinkage or k is None else self.class_count_[k] - 1
         if len(independent_columns(S, most)) < len(kept):
             raise self._singular(k)
-        return S
+        A = whitener(S)
+        if any(dot(a, a) * NARROW > 1 for a in A):
+            R = covariance_root(groups if k is None else [groups[k]], target, self.shrinkage)
+            A = whitened_twice(A, [[r[j] for j in kept] for r in R])
+        rows = dict(zip(kept, A))
+        return [restore(rows.get(j, []), kept, d) for j in range(d)]
 
     def decision_function(self, X: Data) -> Vector | Matrix:
         """Each class's score, or with two classes the log-odds of the second."""
-        scores = self._all_scores(X)
-        return [second - first for first, second in scores] if len(self.classes_) == 2 else scores
+        rows = self._query(X)
+        if len(self.classes_) == 2:
+            return [second - first for first, second in self._gaps(rows)]
+        return [self._scores(x) for x in self._features(rows)]
 
 
 class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
@@ -144,14 +120,15 @@ class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
     """
 
     def _fit_classes(self, groups: list[Matrix]) -> None:
-        self._means = [mean(group) for group in groups]
+        self._means = [[settle(m, scale=1) for m in mean(group)] for group in groups]
         pooled = pooled_covariance(groups)
-        kept = self._useful_columns(groups, pooled, blame=None)
-        L = cholesky(self._usable(pooled, pooled, kept, None))
-        self._weights = [
-            restore(back_substitute(L, forward_substitute(L, [mu[j] for j in kept])), kept, len(mu))
-            for mu in self._means
-        ]
+        A = self._whitener(groups, pooled, self._useful_columns(groups, pooled, blame=None), None)
+        self._weights = [unmixed(mu, A) for mu in self._means]
+        if len(groups) > 2 and max(map(dot, self._means, self._weights)) > HUGE_SCORE:
+            self._contrasts = [
+                [unmixed(add_scaled(mu, -1, other), A) for other in self._means]
+                for mu in self._means
+            ]
 
     @derived
     def _lines(self) -> list[tuple[Vector, float]]:
@@ -165,6 +142,20 @@ class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
 
     def _log_likelihoods(self, x: Vector) -> Vector:
         return [dot(x, w) - dot(mu, w) / 2 for w, mu in zip(self._weights, self._means)]
+
+    def _log_odds(self, row: Vector, scores: Vector) -> Vector:
+        if not hasattr(self, "_contrasts"):
+            return scores
+        (z,), best = self._features([row]), scores.index(max(scores))
+        r = add_scaled(z, -1, self._means[best])
+        leads = [
+            dot(w[best], add_scaled(r, -1 / 2, add_scaled(mu, -1, self._means[best])))
+            for w, mu in zip(self._contrasts, self._means)
+        ]
+        return log_joint(self.priors_, leads)
+
+    def _predict(self, X: Matrix) -> list[int]:
+        return [self._choose(x) for x in self._features(X)]
 
     def _choose(self, x: Vector) -> int:
         # An intercept may be the small difference of two large terms, so it counts as both.
@@ -200,7 +191,10 @@ class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
     def intercept_(self) -> Vector:
         """The intercepts that go with `coef_`."""
         centre = self._per_unit(add_scaled(self._origin, 1, self._offset))
-        return [b - dot(w, centre) for w, b in self._lines]
+        return [
+            settle(b - dot(w, centre), 1 + dot(map(abs, w), map(abs, centre)))
+            for w, b in self._lines
+        ]
 
     @property
     def scalings_(self) -> Matrix:
@@ -219,12 +213,14 @@ class QuadraticDiscriminantAnalysis(QuadraticDiscriminantSpec, Discriminant):
 
     def _fit_classes(self, groups: list[Matrix]) -> None:
         self._means = [mean(group) for group in groups]
-        pooled, d = pooled_covariance(groups), self.n_features_in_
+        pooled = pooled_covariance(groups)
         kept = self._useful_columns(groups, pooled, blame=0)
-        self._whiteners: list[Matrix] = []
-        for k, group in enumerate(groups):
-            rows = dict(zip(kept, whitener(self._usable(covariance(group), pooled, kept, k))))
-            self._whiteners.append([restore(rows.get(j, []), kept, d) for j in range(d)])
+        self._whiteners = [self._whitener(groups, pooled, kept, k) for k in range(len(groups))]
 
     def _log_likelihoods(self, x: Vector) -> Vector:
         return [whitened_log_density(x, mu, A) for mu, A in zip(self._means, self._whiteners)]
+
+    def _log_odds(self, row: Vector, scores: Vector) -> Vector:
+        (z,) = self._features([row])
+        densities = self._log_likelihoods(z)  # Added to a huge density, a prior would be rounded.
+        return log_joint(self.priors_, [ln_p - max(densities) for ln_p in densities])

@@ -6,9 +6,10 @@ for each feature, and fitting is only averaging and counting. The four models di
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from math import fsum, log, log1p, pi
+from math import fsum, inf, isfinite, log, log1p, pi
 
-from twinlearn.bayes import BayesClassifier
+from twinlearn.bayes import BayesClassifier, log_joint
+from twinlearn.core.digits import LongMatrix
 from twinlearn.core.estimator import derived
 from twinlearn.core.specs.generative import (
     FARTHEST,
@@ -22,6 +23,12 @@ from twinlearn.core.types import Matrix, Vector
 from twinlearn.covariance import mean, residuals
 from twinlearn.gaussian import GaussianClassifier
 from twinlearn.linalg import dot, transpose
+from twinlearn.log_odds import (
+    long_log_probabilities,
+    multinomial_log_odds,
+    spike_log_odds,
+    spike_terms,
+)
 
 __all__ = [
     "BernoulliNB",
@@ -65,7 +72,12 @@ def smoothed_log_probabilities(counts: Sequence[float], alpha: float) -> Vector:
     """
     *rest, top = sorted(count + alpha for count in counts)
     excess = log1p(fsum(rest) / top)  # ln (total / top), exact even for a share near 1.
-    return [log(count + alpha) - log(top) - excess for count in counts]
+    return [log_ratio(count + alpha, top) - excess for count in counts]
+
+
+def log_ratio(a: float, b: float) -> float:
+    """Eq. 11.6, ln (a / b). Two logs lose digits, so they are for when a / b underflows."""
+    return log(a / b) if a / b > 1e-300 else log(a) - log(b)
 
 
 def multinomial_log_likelihood(x: Vector, log_probs: Vector) -> float:
@@ -102,6 +114,16 @@ class GaussianNB(GaussianNBSpec, GaussianClassifier):
     ['a', 'b']
     """
 
+    def _fit(self, X: Matrix, y: list[int]) -> None:
+        super()._fit(X, y)
+        groups = [[x for x, label in zip(X, y) if label == k] for k in range(len(self.classes_))]
+        constants = [
+            [c[0] if unit and len(set(c)) == 1 else inf for c, unit in zip(zip(*group), self._unit)]
+            for group in groups
+        ]
+        if isfinite(min(map(min, constants))):
+            self._constants = constants
+
     def _fit_classes(self, groups: list[Matrix]) -> None:
         # A constant column gets the same bell in every class, so it cancels.
         floors = [self.var_smoothing if unit else 1.0 for unit in self._unit]
@@ -114,6 +136,19 @@ class GaussianNB(GaussianNBSpec, GaussianClassifier):
 
     def _log_likelihoods(self, x: Vector) -> Vector:
         return [gaussian_log_likelihood(x, *bell) for bell in zip(self._means, self._variances)]
+
+    def _log_odds(self, row: Vector, scores: Vector) -> Vector:
+        if not hasattr(self, "_constants"):
+            return scores
+        (z,), spikes, rest = self._features([row]), [], []
+        for constants, means, variances in zip(self._constants, self._means, self._variances):
+            spikes.append(spike_terms(row, constants, self._unit, variances))
+            others = [mu if isfinite(c) else z_j for z_j, mu, c in zip(z, means, constants)]
+            rest.append(gaussian_log_likelihood(others, means, variances))
+        leader = spikes[scores.index(max(scores))]
+        return log_joint(
+            self.priors_, [spike_log_odds(s, leader) + r for s, r in zip(spikes, rest)]
+        )
 
     @property
     def theta_(self) -> Matrix:
@@ -141,9 +176,19 @@ class MultinomialNB(MultinomialNBSpec, BayesClassifier):
         self.feature_log_prob_ = [
             smoothed_log_probabilities(counts, self.alpha) for counts in self.feature_count_
         ]
+        self._alpha = float(self.alpha)
 
     def _log_likelihoods(self, x: Vector) -> Vector:
         return [multinomial_log_likelihood(x, row) for row in self.feature_log_prob_]
+
+    @derived
+    def _long_logs(self) -> LongMatrix:
+        return long_log_probabilities(self.feature_count_, self._alpha)
+
+    def _log_odds(self, row: Vector, scores: Vector) -> Vector:
+        if not hasattr(self, "_alpha"):
+            return scores
+        return log_joint(self.priors_, multinomial_log_odds(row, self._long_logs))
 
 
 class BernoulliNB(BernoulliNBSpec, BayesClassifier):

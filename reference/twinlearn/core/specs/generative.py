@@ -13,9 +13,13 @@ FLAT = 1e-24  # A variance within a class, in standardised units, that is only r
 FARTHEST = 1e50  # The largest count or z-score that is scored, so that no score overflows.
 LARGEST_STATE = 1e60  # The same bound for the numbers in a saved model.
 MOST_SMOOTHING = 1e12
+NARROW = 1e-3  # A covariance of z-scores with a direction this thin is factored twice (Alg. 11.3).
+HUGE_SCORE = 2e5  # The gaps between larger log scores are lost in their rounding (Eq. 11.16).
+LOG_DIGITS = 40  # Enough for a gap that is wider than a tie.
 
 EIGEN_GAP = 1e-7  # Eigenvalues that differ by this share of their size are one repeated value.
 EIGEN_NOISE = 1e-12  # So are those that differ by this share of the largest, and 0 is among them.
+FAINT = 1e-4  # A direction whose eigenvalue is under this share of the largest is found apart.
 EIGEN_LEAD = 1e-8  # A squared entry of an eigenvector must exceed this to decide its sign.
 
 
@@ -104,6 +108,8 @@ class GaussianNBSpec(GaussianSpec):
     _state: ClassVar[Mapping[str, Field]] = {
         **GaussianSpec._state,
         "_variances": Field(float, "Kd"),
+        # If any class has one value alone in a varying column: those values, and inf elsewhere.
+        "_constants": Field(float, "Kd", optional=True, infinite=True),
     }
 
     def _check_params(self) -> None:
@@ -145,11 +151,13 @@ class LinearDiscriminantSpec(DiscriminantSpec):
     _state: ClassVar[Mapping[str, Field]] = {
         **GaussianSpec._state,
         "_weights": Field(float, "Kd"),  # Σ⁻¹μₖ
+        "_contrasts": Field(float, "KKd", optional=True),  # Σ⁻¹(μₖ − μₗ), if the scores are huge.
     }
 
     def _check_state(self) -> None:
         super()._check_state()
-        self._require("_weights", -LARGEST_STATE)
+        for name in {"_weights", "_contrasts"} & vars(self).keys():
+            self._require(name, -LARGEST_STATE)
 
 
 class QuadraticDiscriminantSpec(DiscriminantSpec):
@@ -179,15 +187,21 @@ class DiscreteSpec(BayesSpec):
         return tags
 
 
+_COUNTS = {"feature_count_": Field(float, "Kd"), "feature_log_prob_": Field(float, "Kd")}
+
+
 class MultinomialNBSpec(DiscreteSpec):
     _state: ClassVar[Mapping[str, Field]] = {
         **BayesSpec._state,
-        "feature_count_": Field(float, "Kd"),
-        "feature_log_prob_": Field(float, "Kd"),
+        **_COUNTS,
+        "_alpha": Field(float, optional=True),  # The fit's own, which `set_params` cannot change.
     }
 
     def _check_state(self) -> None:
         super()._check_state()
+        if "_alpha" in vars(self):
+            self._require("_alpha", math.ulp(0))
+            self._require("feature_count_", 0, math.inf)
         self._require("feature_log_prob_", -LARGEST_STATE, 0)
 
     def _not_a_count(self, i: int, j: int, value: float) -> ValueError:
@@ -206,7 +220,8 @@ class MultinomialNBSpec(DiscreteSpec):
 
 class BernoulliNBSpec(DiscreteSpec):
     _state: ClassVar[Mapping[str, Field]] = {
-        **MultinomialNBSpec._state,
+        **BayesSpec._state,
+        **_COUNTS,
         "_log_absent": Field(float, "Kd"),
     }
 
