@@ -1,7 +1,7 @@
 """The table that ends a test run: how many cases the twins were compared on, and how closely.
 
 A test adds to it with `record_property`, which pytest-xdist carries back from its workers:
-"agreement" is (name, cases, largest difference), and "limit" is (name, limit, cases).
+"agreement" is (name, cases, largest difference).
 """
 
 from collections import Counter, defaultdict
@@ -20,21 +20,13 @@ def heading(name):
 
 def table(properties):
     """The lines of the table, or none if nothing was compared."""
-    cases, gaps, limits = Counter(), defaultdict(float), defaultdict(Counter)
-    for key, value in properties:
-        if key == "agreement":
-            name, count, gap = value
-            for line in (heading(name), "Total"):
-                cases[line] += count
-                gaps[line] = max(gaps[line], gap)
-        elif key == "limit":
-            name, limit, count = value
-            limits[heading(name)][limit] += count
-            limits["Total"]["misses"] += count
+    cases, gaps = Counter(), defaultdict(float)
+    for name, count, gap in (value for key, value in properties if key == "agreement"):
+        for line in (heading(name), "Total"):
+            cases[line] += count
+            gaps[line] = max(gaps[line], gap)
     if not cases:
         return []
-    lines = [f"{'':30}{'Cases':>8}  Largest difference  Apart from these, which miss the contract"]
-    for line in filter(cases.get, [*MODELS, *MODULES.values(), OTHERS, "Total"]):
-        met = ", ".join(f"{limit} {count:,}" for limit, count in sorted(limits[line].items()))
-        lines.append(f"{line:30}{cases[line]:8,}  {gaps[line]:18.1e}  {met}".rstrip())
-    return lines
+    names = filter(cases.get, [*MODELS, *MODULES.values(), OTHERS, "Total"])
+    rows = [f"{line:30}{cases[line]:8,}  {gaps[line]:18.1e}" for line in names]
+    return [f"{'':30}{'Cases':>8}  Largest difference", *rows]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from hypothesis import strategies as st
 
-from tests.differential import limits
 from tests.differential.harness import CLOSED_FORM, OPTIMISED, plain
 from tests.differential.strategies import one_of, recipes
 
@@ -21,7 +20,6 @@ class Subject:
     family: str  # Of the switches in `paths`.
     attributes: tuple[str, ...] = ()
     tolerance: float = CLOSED_FORM
-    limits: tuple[Callable, ...] = ()
     extra: Callable | None = None
     recipes: st.SearchStrategy = field(default_factory=recipes)
     positive: tuple[bool, ...] = (False,)
@@ -121,14 +119,12 @@ SUBJECTS = [
         | {"eta": one_of(None, None, None, 0.01, 0.3), "solver": one_of("batch", "stochastic")},
         "steps",
         (*STEPS, "eta_"),
-        limits=(limits.cancelling_steps,),
     ),
     Subject(
         "LogisticRegression",
         DESCENT | {"solver": one_of("gd"), "max_iter": one_of(1, 2, 6)},
         "steps",
         (*STEPS, "eta_"),
-        limits=(limits.cancelling_steps,),
         variant="gd",
     ),
     Subject(
@@ -136,7 +132,6 @@ SUBJECTS = [
         DESCENT | {"solver": one_of("sgd"), "max_iter": one_of(1, 3), "random_state": SEED},
         "steps",
         (*STEPS, "eta_"),
-        limits=(limits.cancelling_steps,),
         extra=streamed,
         recipes=SMALL,
         variant="sgd",
@@ -148,12 +143,6 @@ SUBJECTS = [
         "newton",
         ("separated_", "dropped_"),
         OPTIMISED,
-        limits=(
-            limits.separated_scores,
-            limits.flat_directions,
-            limits.diagonal_hessian,
-            limits.inverted_hessian,
-        ),
         extra=summary,
         variant="newton",
     ),
@@ -163,7 +152,6 @@ SUBJECTS = [
         "svm",
         ("gamma_", "dual_objective_", "slacks_"),
         OPTIMISED,
-        limits=(limits.dual_residuals,),
         recipes=SMALL,
     ),
     Subject(
@@ -172,7 +160,6 @@ SUBJECTS = [
         "svm",
         ("gamma_", "slacks_"),
         OPTIMISED,
-        limits=(limits.dual_residuals,),
         recipes=recipes(rows=(4, 6, 8, 12), classes=(2,)),
         variant="budget",
     ),
@@ -198,14 +185,12 @@ SUBJECTS = [
         PRIORS | {"var_smoothing": one_of(1e-9, 1e-9, 0, 0.1)},
         "generative",
         ("class_count_", "priors_", "theta_", "var_"),
-        limits=(limits.huge_log_scores,),
     ),
     Subject(
         "MultinomialNB",
         COUNTING,
         "generative",
         COUNTS,
-        limits=(limits.huge_log_scores,),
         positive=(True,) * 9 + (False,),
     ),
     Subject("BernoulliNB", COUNTING, "generative", COUNTS),
@@ -215,13 +200,11 @@ SUBJECTS = [
         SHRUNK,
         "generative",
         ("means_", "coef_", "intercept_", "scalings_", "explained_variance_ratio_"),
-        limits=(limits.inverted_covariance,),
     ),
     Subject(
         "QuadraticDiscriminantAnalysis",
         SHRUNK,
         "generative",
         ("means_",),
-        limits=(limits.inverted_covariance,),
     ),
 ]

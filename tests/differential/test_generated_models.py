@@ -3,8 +3,8 @@
 import pytest
 from hypothesis import strategies as st
 
-from tests.differential.generated import Tally, for_all, held_to_contract, run
-from tests.differential.harness import TWINS
+from tests.differential.generated import Tally, for_all, run
+from tests.differential.harness import TWINS, model_difference
 from tests.differential.paths import shrunk, switches
 from tests.differential.strategies import as_users_give
 from tests.differential.subjects import SUBJECTS, resolved
@@ -22,7 +22,7 @@ def test_twins_agree(subject, pytestconfig, record_property):
         params, held = resolved(params, data.y), recipe.held(data)
         with shrunk(subject.family, switched):
             reference, fast = (run(subject, params, held, twin) for twin in TWINS)
-            tally.add(reference, *held_to_contract(subject, params, data, reference, fast))
+        tally.add(reference, model_difference(reference, fast, subject.tolerance))
 
     cases = st.tuples(
         as_users_give(subject.recipes, subject.positive),

@@ -10,7 +10,8 @@ import pytest
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from tests.differential.generated import for_all, held_to_contract, run
+from tests.differential.generated import for_all, run
+from tests.differential.harness import model_difference
 from tests.differential.strategies import SPELLINGS, Data, one_of, recipes, spell
 from tests.differential.subjects import SUBJECTS, laplacian, resolved
 
@@ -130,6 +131,6 @@ def test_a_change_that_does_not_matter(twin, change, subject, pytestconfig):
         )
         if change is class_order and "value" in first and "value" in second:
             mirror(second["value"], first["value"])
-        held_to_contract(subject, resolved(params, y), data, first, second)
+        model_difference(first, second, subject.tolerance)
 
     for_all(st.tuples(RECIPES, st.fixed_dictionaries(subject.params)), check, CASES, pytestconfig)
