@@ -8,6 +8,7 @@ from tests.differential import agreement
 
 def pytest_addoption(parser):
     parser.addoption("--deep", action="store_true", help="run far more generated cases")
+    parser.addoption("--draw", type=int, default=0, help="generate another set of cases")
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -22,7 +22,6 @@ from twinlearn.core.specs.svm import (
     long_box,
     long_settings,
 )
-from twinlearn.core.types import TIE
 from twinlearn_fast.arrays import Floats, Ints, Longs, blocks, floats, lengthen
 from twinlearn_fast.dual import Dual
 from twinlearn_fast.svm import box
@@ -206,6 +205,4 @@ class LinearSearch(Search):
         return floats(r)
 
     def weights(self) -> tuple[list[float], float]:
-        w, Z = floats(self.w), abs(self.dual.rows.Z)
-        scale = np.minimum(abs(floats(self.beta)) @ Z, 1 / Z.max(axis=0))  # Eq. 1.3
-        return np.where(abs(w) <= TIE * scale, 0.0, w).tolist(), float(self.w @ self.w)
+        return floats(self.w).tolist(), float(self.w @ self.w)

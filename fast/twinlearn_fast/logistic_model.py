@@ -20,6 +20,14 @@ from twinlearn_fast.descent import row_orders, settle_weights
 from twinlearn_fast.estimation import Fit, Problem
 from twinlearn_fast.linear import LinearClassifier, largest
 from twinlearn_fast.logistic import logit
+from twinlearn_fast.logistic_descent import (
+    all_at_once,
+    as_given,
+    checked,
+    follow,
+    row_by_row,
+    safe_eta,
+)
 from twinlearn_fast.multinomial import log_softmax, softmax, to_pivot_form, to_softmax_form
 from twinlearn_fast.preprocessing import balanced_weights, moments
 from twinlearn_fast.regularization import strength
@@ -108,22 +116,22 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
     def _descend(self, X: Floats, problems: list[Problem]) -> list[Fit]:
         check_magnitude(largest(X))
         lam, batch = strength(self.C), self.solver == "gd"
-        safe = min(estimation.safe_eta(p, lam, None if batch else len(p.X)) for p in problems)
+        safe = min(safe_eta(p, lam, None if batch else len(p.X)) for p in problems)
         self.eta_ = float(self.eta or safe)
 
         def fit(p: Problem) -> Fit:
             share = lam if batch else lam / len(p.X)
             orders = partial(row_orders, len(p.X), shuffle=not batch, seed=self.random_state)
-            J = estimation.as_given(p, lam)
+            J = as_given(p, lam)
             if batch:
-                steps = estimation.all_at_once(p, J, self.eta_)
+                steps = all_at_once(p, J, self.eta_)
             else:
-                steps = estimation.row_by_row(p, share, p.zeros(), self.eta_, orders())
-            fit = estimation.follow(p, J, islice(steps, self.max_iter), self._tol())
+                steps = row_by_row(p, share, p.zeros(), self.eta_, orders())
+            fit = follow(p, J, islice(steps, self.max_iter), self._tol())
             if batch:  # It must at least end lower than it began.
                 check_descent(fit.history[-1], J.at(p.zeros()).cost)
             taken = Steps(self.eta_, len(fit.history), batch, lam=share)
-            return fit._replace(W=estimation.checked(p, fit.W, p.zeros(), taken, orders()))
+            return fit._replace(W=checked(p, fit.W, p.zeros(), taken, orders()))
 
         return [fit(p) for p in problems]
 
@@ -142,15 +150,15 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
             W = np.column_stack([past.intercept_, past.coef_])
             self._counts += past._counts
         problems, n = self._problems(X, y, []), int(self._counts.sum())
-        safe = min(estimation.safe_eta(p, lam, n) for p in problems if len(p.X))
+        safe = min(safe_eta(p, lam, n) for p in problems if len(p.X))
         self.eta_ = float(self.eta or min(safe, getattr(past, "eta_", math.inf)))
         parts = [W] if len(problems) == 1 else list(np.delete(W, self._pivot(), axis=0)[:, None])
         cost, taken = 0.0, Steps(self.eta_, epochs=1, batch=False, lam=lam / n)
         for i, p in enumerate(problems):
             if len(p.X):
-                (W,) = estimation.row_by_row(p, lam / n, parts[i], self.eta_, [slice(None)])
-                parts[i] = estimation.checked(p, W, parts[i], taken, [slice(None)])
-                cost += estimation.as_given(p, 0.0).at(W).cost
+                (W,) = row_by_row(p, lam / n, parts[i], self.eta_, [slice(None)])
+                parts[i] = checked(p, W, parts[i], taken, [slice(None)])
+                cost += as_given(p, 0.0).at(W).cost
         check_descent(cost, 1e300)
         self._keep(settle_weights(self._join(parts), X, self.eta_))
         self.history_, self.n_iter_ = floats([cost]), 1

@@ -6,6 +6,7 @@ its triangular root comes from QR, which loses half as many digits. And the line
 slopes, since the cost itself no longer shows a gain.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from twinlearn_fast.exact import (
 )
 from twinlearn_fast.linear import with_ones
 from twinlearn_fast.multinomial import log_softmax, softmax
+from twinlearn_fast.whitening import whitened_twice
 
 ROOT_VALUES = 2**18  # The block size for the Hessian's root.
 DAMPING = 1e-17  # On that root's diagonal for an intercept, which has no penalty.
@@ -79,18 +81,24 @@ class Careful:
         pull = self.charged @ W * self.root**2
         return floats((sliced_product(errors, slices(self.D, bits, axis=0)) + pull) * self.free)
 
-    def whitener(self, P: Floats) -> Floats:
-        """The lower triangular A with AᵀA = H⁻¹, over the free weights."""
+    def hessian_root(self, P: Floats) -> Iterator[Floats]:
+        """Blocks of rows M such that H = Σ MᵀM, over the free weights. The penalty's is first."""
         (K, q), free = self.free.shape, self.free.ravel()
         # Row i's K × K block of Eq. 4.8 is BᵀB, where Bₖₘ = √pₖ·([k = m] − pₘ).
         B = np.where(np.eye(K), (P.T @ (1 - np.eye(K)))[:, None], -P.T[:, None])
         B *= np.sqrt(P * self.s).T[:, :, None]
         root = np.append(max(DAMPING * float(abs(B).max()), 1e-150), self.root[1:])
-        R = floats(np.linalg.qr(np.kron(self.charged, np.diag(root))[:, free], mode="r"))
+        yield floats(np.kron(self.charged, np.diag(root))[:, free])
         size = max(ROOT_VALUES // (K * K * q), 2 * q)
         for start in range(0, len(B), size):
             rows = B[start : start + size, :, :, None] * self.D[start : start + size, None, None]
-            R = floats(np.linalg.qr(np.vstack([R, rows.reshape(-1, K * q)[:, free]]), mode="r"))
+            yield rows.reshape(-1, K * q)[:, free]
+
+    def whitener(self, P: Floats) -> Floats:
+        """The lower triangular A with AᵀA = H⁻¹."""
+        R = np.empty((0, np.count_nonzero(self.free)))
+        for block in self.hessian_root(P):
+            R = floats(np.linalg.qr(np.vstack([R, block]), mode="r"))
         return invert_lower(R.T)
 
     def newton_step(self, point: Point) -> tuple[Floats, Floats]:
@@ -147,7 +155,8 @@ def flat_newton(
 def long_errors(problem: Problem, root: Floats, origin: Floats, fit: Fit) -> Floats:
     """Eq. 5.1 from the Hessian's root, for a pivot fit whose weights apply to x − origin."""
     J = Careful(problem, root, ())
-    A = J.whitener(softmax(_every_class(fit.W, problem.K) @ with_ones(problem.X - origin).T))
+    P = softmax(_every_class(fit.W, problem.K) @ with_ones(problem.X - origin).T)
+    A = whitened_twice(J.whitener(P), J.hessian_root(P))
     picks = np.eye(len(J.units))  # The intercept is the net input at x = 0.
     picks[0] = J.framed(np.zeros((1, len(origin))))
     free = np.ix_(J.free.ravel(), J.free.ravel())

@@ -16,6 +16,7 @@ from twinlearn.core.estimator import derived
 from twinlearn.core.specs.generative import (
     FARTHEST,
     FLAT,
+    HUGE_SCORE,
     BernoulliNBSpec,
     CategoricalNBSpec,
     GaussianNBSpec,
@@ -187,6 +188,13 @@ class MultinomialNB(MultinomialNBSpec, BayesClassifier):
 
     def _fit_classes(self, X: Floats, y: Ints) -> None:
         self.feature_count_ = class_sums(X, y, self.class_count_, self._counts)
+        totals = self.feature_count_.sum(axis=1)
+        if (totals > HUGE_SCORE / 100 * self.class_count_).any() and (
+            self.feature_count_ % 1
+        ).any():
+            # Such rows have huge scores, whose gaps depend on the last digit of each sum.
+            groups = (X[y == k].T for k in range(len(totals)))
+            self.feature_count_ = floats([[math.fsum(c.tolist()) for c in g] for g in groups])
         self.feature_log_prob_ = smoothed_log_probabilities(self.feature_count_, self.alpha)
         self._alpha = float(self.alpha)
 

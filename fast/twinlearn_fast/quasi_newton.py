@@ -127,7 +127,7 @@ def _corrected(
     step = solve(g)
     if memory:
         _, turned, curvature = memory[-1]
-        step *= curvature / np.vdot(turned, solve(turned))
+        step *= curvature / (np.vdot(turned, solve(turned)) or curvature)
     for (moved, turned, curvature), share in zip(memory, reversed(shares)):
         step += (share - np.vdot(turned, step) / curvature) * moved
     return step

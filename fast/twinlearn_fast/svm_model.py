@@ -1,12 +1,6 @@
-"""The support vector classifier, on numpy.
-
-The dual of each pair of classes is solved by `working_sets`, not by SMO. To predict, the pairs
-share their kernel values: each class's support vectors meet the queries once, and one matrix
-product turns that block into the class's part of all its K − 1 machines.
-"""
+"""The support vector classifier. Each pair's dual is solved by `working_sets`, not by SMO."""
 
 import math
-from collections.abc import Callable
 from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
@@ -15,27 +9,24 @@ import numpy as np
 
 from twinlearn.core.class_weight import class_weights
 from twinlearn.core.digits import digits
-from twinlearn.core.estimator import derived
-from twinlearn.core.specs.svm import LongFit, SVCSpec, too_far, warn_unconverged
-from twinlearn.core.types import TIE, Data
-from twinlearn_fast.active_set import finish, long_kernel
-from twinlearn_fast.arrays import Floats, Ints, blocks, floats, lengthen
-from twinlearn_fast.base import Classifier
+from twinlearn.core.specs.svm import LongFit, warn_unconverged
+from twinlearn.core.types import TIE
+from twinlearn_fast.active_set import finish
+from twinlearn_fast.arrays import Floats, Ints, floats, lengthen
 from twinlearn_fast.budget import matching_penalty
 from twinlearn_fast.dual import Dual
-from twinlearn_fast.gram import Kernel, Rows, block, weighted_sums
+from twinlearn_fast.gram import Rows
 from twinlearn_fast.kernels import gamma_for
 from twinlearn_fast.lockstep import lockstep, suits_lockstep
 from twinlearn_fast.preprocessing import balanced_weights, moments
-from twinlearn_fast.svm import contests, one_vs_one_scores, summed_gap
+from twinlearn_fast.svm import contests, summed_gap
+from twinlearn_fast.svm_decisions import PairwiseMachines, by_pair
+from twinlearn_fast.ties import settle
 from twinlearn_fast.working_sets import Search
 
 __all__ = ["SVC"]
 
 LEAST_ROUNDS, ROWS_PER_ROUND = 2000, 10  # The cap when max_iter is None: 2000 + n / 10 rounds.
-QUERY_VALUES = 2**19  # Queries go in batches with about this many features and decision values.
-NEAR_ORIGIN = 100.0  # While Σⱼ |wⱼ·centreⱼ| is under this, rounding stays far inside a tie.
-ONE_BLOCK = 2**16  # Up to this many kernel values, all classes share one block.
 
 
 class Machine(NamedTuple):
@@ -65,7 +56,7 @@ def _machine(dual: Dual, history: list[float], tol: float) -> Machine:
     return Machine(dual.beta, slacks, b, margin, objective, gap, history, dual.converged(tol), long)
 
 
-class SVC(SVCSpec, Classifier):
+class SVC(PairwiseMachines):
     """Eq. 6.5 and Eq. 6.13, the boundary with the widest margin, between each two classes."""
 
     def _fit(self, X: Floats, y: Ints) -> None:
@@ -156,13 +147,13 @@ class SVC(SVCSpec, Classifier):
         self.support_, self.dual_coef_ = order[used], beta.take(used, axis=1)
         self.slacks_ = np.empty(slacks.shape)
         self.slacks_[:, order] = slacks
-        if self._kernel_name == "linear":  # Eq. 6.7.
-            self.coef_ = _by_pair(floats([beta[:, span] @ rows.Z[span] for span in spans]))
+        if self._kernel_name == "linear":
+            self.coef_ = _weights(beta, rows.Z, spans, machines)
 
-    def _by_rival(self, spans: list[slice], by_pair: list[Floats]) -> Floats:
+    def _by_rival(self, spans: list[slice], each: list[Floats]) -> Floats:
         """Each machine's values for its rows, as (K − 1, n)."""
-        table = np.empty((len(spans) - 1, spans[-1].stop), dtype=by_pair[0].dtype)
-        for (i, j), values in zip(self._pairs(), by_pair):
+        table = np.empty((len(spans) - 1, spans[-1].stop), dtype=each[0].dtype)
+        for (i, j), values in zip(self._pairs(), each):
             cut = spans[i].stop - spans[i].start
             table[j - 1, spans[i]], table[i, spans[j]] = values[:cut], values[cut:]
         return table
@@ -174,8 +165,6 @@ class SVC(SVCSpec, Classifier):
         for pair, machine in enumerate(machines):
             if machine.long:
                 self._bias[pair] += float(machine.long.b)
-                if linear:
-                    self.coef_[pair] = machine.long.w
         self.intercept_ = self._bias - (self.coef_ @ self._centre if linear else 0.0)
         self.history_ = floats([W for machine in machines for W in machine.history])
         self.n_iter_ = np.array([len(machine.history) for machine in machines])
@@ -189,76 +178,17 @@ class SVC(SVCSpec, Classifier):
             biases = [Decimal(m.b) + (m.long.b if m.long else 0) for m in machines]
         self._long_bias = np.array(biases)
 
-    @property
-    def _kernel(self) -> Kernel:
-        name = self._kernel_name
-        function = self._function if name == "callable" else None
-        return Kernel(name, self._centre, self.gamma_, self._degree, self._coef0, function)
 
-    @derived
-    def _support(self) -> tuple[Rows, list[slice]]:
-        """The support vectors, made ready for the kernel, and where each class's are."""
-        counts, ends = self.n_support_.tolist(), self.n_support_.cumsum().tolist()
-        spans = [slice(end - n, end) for n, end in zip(counts, ends)]
-        return Rows.of(self.support_vectors_, self._kernel), spans
-
-    def _decisions(self, X: Floats) -> Floats:
-        """Eq. 7.8 for each pair and each query, as (P, n)."""
-        if self._kernel_name == "linear":
-            if (abs(self.coef_) @ abs(self._centre)).max() <= NEAR_ORIGIN:
-                return floats(self.coef_ @ X.T + self.intercept_[:, None])
-            return floats(self.coef_ @ (X - self._centre).T + self._bias[:, None])
-        (support, spans), beta = self._support, self.dual_coef_
-        if hasattr(self, "_digits"):
-            parts = blocks(len(X), len(support))
-            return np.hstack([self._long_decisions(X[rows], spans) for rows in parts])
-        queries = Rows.of(X, support.kernel).mirrored()
-        if len(support) * len(X) <= ONE_BLOCK:
-            K = block(support, queries)
-            sums = [beta[:, span] @ K[span] for span in spans]
-        else:
-            sums = [weighted_sums(support[span], beta[:, span], queries) for span in spans]
-        return floats(_by_pair(floats(sums)) + self._bias[:, None])
-
-    def _long_decisions(self, X: Floats, spans: list[slice]) -> Floats:
-        with digits(self._digits):
-            K = long_kernel(self.support_vectors_, X, self._long_kernel)
-            sums = np.array([self._long_coef[:, span] @ K[span] for span in spans])
-            return floats(_by_pair(sums) + self._long_bias[:, None])
-
-    def _in_batches(self, X: Floats, finish: Callable[[Floats], Floats]) -> Floats:
-        """What `finish` makes of the (n, P) decision values, with few of them held at a time."""
-        size = max(64, QUERY_VALUES // (len(self._bias) + X.shape[1]))
-        results = []
-        for start in range(0, len(X), size):
-            with np.errstate(over="ignore", invalid="ignore"):
-                f = self._decisions(X[start : start + size])
-                magnitude = abs(f)
-                if not math.isfinite(magnitude.sum()):
-                    for i in np.flatnonzero(~np.isfinite(magnitude.sum(axis=0))):
-                        raise too_far(start + int(i))
-            f[magnitude <= TIE] = 0.0  # Eq. 1.3. f is measured in margins, so its scale is 1.
-            results.append(finish(f.T))
-        return results[0] if len(results) == 1 else np.concatenate(results)
-
-    def _scores(self, X: Floats) -> Floats:
-        K = len(self._classes)
-        return self._in_batches(X, lambda f: f[:, 0] if K == 2 else one_vs_one_scores(f, K))
-
-    def _predict(self, X: Floats) -> Ints:
-        scores = self._scores(X)
-        return (scores >= 0).astype(np.intp) if scores.ndim == 1 else scores.argmax(axis=1)
-
-    def pairwise_decision_function(self, X: Data) -> Floats:
-        """f(x) for each pair of classes (0, 1), (0, 2), … (1, 2), … Positive favours the later."""
-        return self._in_batches(self._query(X), np.ascontiguousarray)
-
-    def decision_function(self, X: Data) -> Floats:
-        """f(x) for two classes. For more, the scores of Eq. 6.13, whose argmax is `predict`."""
-        return self._scores(self._query(X))
-
-
-def _by_pair(sums: Floats) -> Floats:
-    """Add the two classes' parts of each machine: (K, K − 1, m) becomes (P, m)."""
-    first, second, _ = contests(len(sums))
-    return np.asarray(sums[first, second - 1] + sums[second, first])
+def _weights(beta: Floats, Z: Floats, spans: list[slice], machines: list[Machine]) -> Floats:
+    """Eq. 6.7 for each pair. A weight is 0 if its terms cancel and it moves no row (Eq. 1.3)."""
+    W = by_pair(floats([beta[:, span] @ Z[span] for span in spans]))
+    for w, machine in zip(W, machines):
+        if machine.long:
+            w[:] = machine.long.w
+    sizes, (first, second, _) = abs(Z), contests(len(spans))
+    terms = by_pair(floats([abs(beta[:, span]) @ sizes[span] for span in spans]))
+    if (abs(W) > TIE * terms).all():
+        return W
+    widest = floats([sizes[span].max(axis=0) for span in spans])
+    widest = np.maximum(widest[first], widest[second])
+    return settle(W, np.minimum(terms, 1 / np.where(widest, widest, 1)))

@@ -14,7 +14,9 @@ def is_narrow(A: Floats) -> Bools:
     return np.asarray(np.einsum("...ij,...ij->...i", A, A).max(axis=-1, initial=0) * NARROW > 1)
 
 
-def whitened_twice(A: Floats, residuals: Iterable[Floats], weight: float, floor: Floats) -> Floats:
+def whitened_twice(
+    A: Floats, residuals: Iterable[Floats], weight: float = 1.0, floor: Floats | float = 0.0
+) -> Floats:
     """Alg. 11.3, a better whitener than A for Σ = weight × Σᵢ rᵢrᵢᵀ + diag(floor)."""
     S = (A * floor) @ A.T
     for block in residuals:

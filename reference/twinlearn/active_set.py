@@ -22,7 +22,6 @@ from twinlearn.core.types import Matrix, Vector
 from twinlearn.long_linalg import lengthen, long_difference, long_dot, long_solve
 from twinlearn.smo import Dual
 from twinlearn.svm import box
-from twinlearn.ties import settle
 
 
 class LongDual(NamedTuple):
@@ -116,10 +115,6 @@ def long_kernel(x: Vector, z: Vector, kernel: LongKernel) -> Decimal:
 
 
 def long_weights(beta: LongVector, X: Matrix, origin: Vector) -> Vector:
-    """Eq. 6.7 in decimals. A weight is 0 if its terms cancel and it moves no row (Eq. 1.3)."""
-
-    def weight(column: LongVector) -> float:
-        terms, widest = long_dot(map(abs, beta), map(abs, column)), max(map(abs, column))
-        return settle(float(long_dot(beta, column)), float(min(terms, 1 / (widest or 1))))
-
-    return [weight(list(column)) for column in zip(*(long_difference(x, origin) for x in X))]
+    """Eq. 6.7 in decimals, for rows measured from the origin."""
+    Z = [long_difference(x, origin) for x in X]
+    return [float(long_dot(beta, column)) for column in zip(*Z)]

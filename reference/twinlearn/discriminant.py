@@ -140,6 +140,9 @@ class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
         (w_0, b_0), (w_1, b_1) = lines
         return [(add_scaled(w_1, -1, w_0), b_1 - b_0)]
 
+    def _scores(self, x: Vector) -> Vector:
+        return [0.0] * (len(self.classes_) == 2) + [dot(x, w) + b for w, b in self._lines]
+
     def _log_likelihoods(self, x: Vector) -> Vector:
         return [dot(x, w) - dot(mu, w) / 2 for w, mu in zip(self._weights, self._means)]
 

@@ -17,6 +17,7 @@ from twinlearn.descent import row_orders, settle_weights
 from twinlearn.estimation import Fit, Problem
 from twinlearn.linear import LinearClassifier
 from twinlearn.logistic import logit
+from twinlearn.logistic_descent import all_at_once, checked, follow, row_by_row, safe_eta
 from twinlearn.multinomial import log_softmax, softmax, to_pivot_form, to_softmax_form
 from twinlearn.preprocessing import balanced_weights, moments
 from twinlearn.regularization import strength
@@ -108,21 +109,21 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
     def _descend(self, X: Matrix, problems: list[Problem]) -> list[Fit]:
         check_magnitude(max(abs(value) for x in X for value in x))
         lam, batch = strength(self.C), self.solver == "gd"
-        safe = min(estimation.safe_eta(p, lam, None if batch else len(p.X)) for p in problems)
+        safe = min(safe_eta(p, lam, None if batch else len(p.X)) for p in problems)
         self.eta_ = float(self.eta or safe)
 
         def fit(p: Problem) -> Fit:
             share = lam if batch else lam / len(p.X)
             orders = partial(row_orders, len(p.X), shuffle=not batch, seed=self.random_state)
             if batch:
-                steps = estimation.all_at_once(p, lam, self.eta_)
+                steps = all_at_once(p, lam, self.eta_)
             else:
-                steps = estimation.row_by_row(p, share, p.zeros(), self.eta_, orders())
-            fit = estimation.follow(p, lam, islice(steps, self.max_iter), self._tol())
+                steps = row_by_row(p, share, p.zeros(), self.eta_, orders())
+            fit = follow(p, lam, islice(steps, self.max_iter), self._tol())
             if batch:  # It must at least end lower than it began.
                 check_descent(fit.history[-1], estimation.objective(p).cost(p.zeros()))
             taken = Steps(self.eta_, len(fit.history), batch, lam=share)
-            return fit._replace(W=estimation.checked(p, fit.W, p.zeros(), taken, orders()))
+            return fit._replace(W=checked(p, fit.W, p.zeros(), taken, orders()))
 
         return [fit(p) for p in problems]
 
@@ -140,15 +141,15 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
         if started:
             W = [[b, *w] for b, w in zip(past.intercept_, past.coef_)]
         problems, n = self._problems(X, y, []), sum(self._counts)
-        safe = min(estimation.safe_eta(p, lam, n) for p in problems if p.X)
+        safe = min(safe_eta(p, lam, n) for p in problems if p.X)
         self.eta_ = float(self.eta or min(safe, getattr(past, "eta_", inf)))
         parts = [W] if len(problems) == 1 else [[w] for k, w in enumerate(W) if k != self._pivot()]
         cost, taken = 0.0, Steps(self.eta_, epochs=1, batch=False, lam=lam / n)
         for i, p in enumerate(problems):
             if p.X:
                 start, order = [w_j for row in parts[i] for w_j in row], list(range(len(p.X)))
-                (w,) = estimation.row_by_row(p, lam / n, start, self.eta_, [order])
-                parts[i] = estimation.checked(p, p.rows(w), start, taken, [order])
+                (w,) = row_by_row(p, lam / n, start, self.eta_, [order])
+                parts[i] = checked(p, p.rows(w), start, taken, [order])
                 cost += estimation.objective(p).cost(w)
         check_descent(cost, 1e300)
         self._keep(settle_weights(self._join(parts), X, self.eta_))

@@ -105,6 +105,17 @@ def dual_weights(alpha: Vector, X: Matrix, y: Vector) -> Vector:
     return weighted_sum(signed(alpha, y), X)
 
 
+def settled_weights(w: Vector, beta: Vector, X: Matrix) -> Vector:
+    """Eq. 1.3 for the w of Eq. 6.7: a weight is 0 if its terms cancel and it moves no row.
+
+    >>> settled_weights([1e-17, 1e-17], [1, -1], [[0.3, 1e-17], [0.3, 0]])
+    [0.0, 1e-17]
+    """
+    sizes = [[abs(x) for x in column] for column in zip(*X)]
+    scales = [min(dot(map(abs, beta), size), 1 / (max(size) or 1)) for size in sizes]
+    return list(map(settle, w, scales))
+
+
 def signed(alpha: Vector, y: Vector) -> Vector:
     """Eq. 6.7, each row's coefficient: βᵢ = αᵢyᵢ."""
     return [a * y_i for a, y_i in zip(alpha, y)]

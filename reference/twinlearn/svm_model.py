@@ -1,26 +1,22 @@
 """The support vector classifier: one machine for each pair of classes (chapters 6 and 7)."""
 
 from decimal import Decimal
-from functools import partial
-from itertools import accumulate
-from math import inf, isfinite, sqrt
+from math import inf, sqrt
 from typing import NamedTuple
 
-from twinlearn.active_set import finish, long_kernel
-from twinlearn.base import Classifier
+from twinlearn.active_set import finish
 from twinlearn.budget import matching_penalty
 from twinlearn.core.class_weight import class_weights
-from twinlearn.core.digits import LongVector, digits
-from twinlearn.core.estimator import derived
-from twinlearn.core.specs.svm import MOST_NOISE, SVCSpec, kernel_value, too_far, warn_unconverged
-from twinlearn.core.types import TIE, Data, Matrix, Vector
-from twinlearn.kernels import Kernel, linear_kernel, polynomial_kernel, rbf_kernel, scale_gamma
+from twinlearn.core.digits import digits
+from twinlearn.core.specs.svm import MOST_NOISE, warn_unconverged
+from twinlearn.core.types import TIE, Matrix, Vector
+from twinlearn.kernels import scale_gamma
 from twinlearn.linalg import add_scaled, dot, transpose, weighted_sum
-from twinlearn.long_linalg import lengthen, long_dot
+from twinlearn.long_linalg import lengthen
 from twinlearn.preprocessing import balanced_weights, moments
 from twinlearn.smo import Dual, smo
-from twinlearn.svm import one_vs_one_scores, row_gap
-from twinlearn.ties import settle
+from twinlearn.svm import row_gap, settled_weights
+from twinlearn.svm_decisions import PairwiseMachines
 
 __all__ = ["SVC"]
 
@@ -50,7 +46,7 @@ def remaining_gap(dual: Dual) -> float:
     return sum(row_gap(abs(beta), y * (r - b), high - low) for beta, y, r, low, high in rows)
 
 
-class SVC(SVCSpec, Classifier):
+class SVC(PairwiseMachines):
     """Eq. 6.5 and Eq. 6.13, the boundary with the widest margin, between each two classes.
 
     >>> model = SVC(kernel="linear").fit([[1], [2], [4], [5]], ["no", "no", "yes", "yes"])
@@ -153,20 +149,19 @@ class SVC(SVCSpec, Classifier):
         self.history_ = [W for machine in machines for W in machine.history]
         self.n_iter_ = [len(machine.history) for machine in machines]
         if self._kernel_name == "linear":  # Eq. 6.7.
-            Z = [self._centred(x) for x in X]
-            self.coef_ = [
-                dual.long.w if dual.long else weighted_sum(dual.beta, [Z[i] for i in rows])
-                for rows, dual, _ in machines
-            ]
+            self.coef_ = [self._weights(dual, [X[i] for i in rows]) for rows, dual, _ in machines]
             self.intercept_ = [b - dot(w, self._centre) for w, b in zip(self.coef_, self._bias)]
+
+    def _weights(self, dual: Dual, X: Matrix) -> Vector:
+        Z = [self._centred(x) for x in X]
+        w = dual.long.w if dual.long else weighted_sum(dual.beta, Z)
+        return settled_weights(w, dual.beta, Z)
 
     def _keep_digits(self, y: list[int], machines: list[Machine]) -> None:
         """Kernel values that cancelled in the fit will cancel in each prediction too."""
         self._digits = max(dual.long.digits for _, dual, _ in machines if dual.long)
-        self._long_coef, self._long_bias = (
-            list(map(lengthen, self.dual_coef_)),
-            lengthen(self._bias),
-        )
+        self._long_coef = [lengthen(row) for row in self.dual_coef_]
+        self._long_bias = lengthen(self._bias)
         column = {i: s for s, i in enumerate(self.support_)}
         for pair, ((first, second), (rows, dual, _)) in enumerate(zip(self._pairs(), machines)):
             if dual.long:
@@ -175,67 +170,3 @@ class SVC(SVCSpec, Classifier):
                 for i, beta_i in zip(rows, dual.long.beta):
                     if i in column:
                         self._long_coef[first if y[i] == second else second - 1][column[i]] = beta_i
-
-    @property
-    def _kernel(self) -> Kernel:
-        name, gamma = self._kernel_name, self.gamma_
-        if name == "rbf":
-            return partial(rbf_kernel, gamma=gamma)
-        if name == "poly":
-            return partial(polynomial_kernel, gamma=gamma, degree=self._degree, coef0=self._coef0)
-        if name == "linear" or not (function := self._function):
-            return linear_kernel
-        return lambda x, z: kernel_value(function(list(x), list(z)))
-
-    @derived
-    def _spans(self) -> list[slice]:
-        """Where each class's support vectors are."""
-        return [slice(end - n, end) for n, end in zip(self.n_support_, accumulate(self.n_support_))]
-
-    def _centred(self, x: Vector) -> Vector:
-        return add_scaled(x, -1, self._centre)
-
-    def _decisions(self, x: Vector) -> Vector:
-        """Eq. 7.8 for each pair. The pairs share one kernel value for each support vector."""
-        if self._kernel_name == "linear":
-            z = self._centred(x)
-            return [dot(w, z) + b for w, b in zip(self.coef_, self._bias)]
-        if hasattr(self, "_digits"):
-            with digits(self._digits):
-                return list(map(float, self._long_decisions(x)))
-        k = list(map(partial(self._kernel, x), self.support_vectors_))
-        sums = [[dot(row[span], k[span]) for row in self.dual_coef_] for span in self._spans]
-        return [sums[i][j - 1] + sums[j][i] + b for (i, j), b in zip(self._pairs(), self._bias)]
-
-    def _long_decisions(self, x: Vector) -> LongVector:
-        kernel = self._long_kernel
-        k = [long_kernel(x, z, kernel) for z in self.support_vectors_]
-        sums = [[long_dot(row[span], k[span]) for row in self._long_coef] for span in self._spans]
-        pairs = zip(self._pairs(), self._long_bias)
-        return [sums[i][j - 1] + sums[j][i] + b for (i, j), b in pairs]
-
-    def _pairwise(self, X: Matrix) -> Matrix:
-        table = [self._decisions(x) for x in X]
-        for i, row in enumerate(table):
-            if not isfinite(sum(map(abs, row))):
-                raise too_far(i)
-        return [[settle(f, scale=1) for f in row] for row in table]  # f is measured in margins.
-
-    def _scores(self, X: Matrix) -> Matrix:
-        return [one_vs_one_scores(row, len(self._classes)) for row in self._pairwise(X)]
-
-    def _predict(self, X: Matrix) -> list[int]:
-        if len(self._classes) == 2:
-            return [int(f >= 0) for (f,) in self._pairwise(X)]
-        return [scores.index(max(scores)) for scores in self._scores(X)]
-
-    def pairwise_decision_function(self, X: Data) -> Matrix:
-        """f(x) for each pair of classes (0, 1), (0, 2), … (1, 2), … Positive favours the later."""
-        return self._pairwise(self._query(X))
-
-    def decision_function(self, X: Data) -> Vector | Matrix:
-        """f(x) for two classes. For more, the scores of Eq. 6.13, whose argmax is `predict`."""
-        rows = self._query(X)
-        if len(self._classes) == 2:
-            return [f for (f,) in self._pairwise(rows)]
-        return self._scores(rows)

@@ -11,7 +11,7 @@ def for_all(strategy, check, cases, config):
     """Call `check` with the strategy's values, which are the same in every run."""
     deep = config.getoption("deep")
 
-    @seed(int(deep))
+    @seed(2 * config.getoption("draw") + deep)
     @settings(
         max_examples=cases * DEEPER if deep else cases,
         database=None,

@@ -78,7 +78,7 @@ SWITCHES = {
         "interior point": {"working_sets.INTERIOR_ROWS": 0},
         "differences": {"gram.SAFE_EXPONENT": 0},
         "tiles": {"gram.TILE_VALUES": 40, "gram.TILE_WIDTH": 5}
-        | {"svm_model.ONE_BLOCK": 0, "svm_model.QUERY_VALUES": 1},
+        | {"svm_decisions.ONE_BLOCK": 0, "svm_decisions.QUERY_VALUES": 1},
     },
     "counting": {"blocks": _BLOCKS | {"counting.BLOCK_ROWS": 4, "counting.SAMPLE_ROWS": 2}},
 }

@@ -126,3 +126,14 @@ def test_faint_directions_beside_a_strong_one_are_kept_apart(twin):
     ratios, directions = twin.discriminant.fisher_directions(means, means, [0.25] * 4)
     assert_allclose(ratios, [1, 4e-10, 1e-10], rtol=1e-10)
     assert_allclose(directions, -turn, atol=1e-10)
+
+
+def test_huge_counts_are_added_up_with_one_rounding(twin):
+    X = np.random.default_rng(0).random((200, 3)) * 1e9
+    found = twin.MultinomialNB().fit(X, np.arange(200) % 2).feature_count_
+    assert np.array_equal(found, [[math.fsum(column) for column in X[k::2].T] for k in (0, 1)])
+
+
+def test_lda_keeps_a_small_lead_between_two_distant_classes(twin):
+    model = twin.LinearDiscriminantAnalysis(shrinkage=1e-4).fit([[-1.0], [1.0]], [0, 1])
+    assert model.decision_function([[1e-13]])[0] == pytest.approx(2e-9, rel=1e-3)

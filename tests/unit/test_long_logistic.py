@@ -13,7 +13,7 @@ import twinlearn_fast
 from tests.differential.harness import OPTIMISED, TWINS, compare_models
 from tests.differential.strategies import Recipe
 from twinlearn import ConvergenceWarning
-from twinlearn_fast import estimation, exact, long_newton
+from twinlearn_fast import estimation, exact, long_newton, quasi_newton
 
 
 def balance(strength):
@@ -231,3 +231,17 @@ def test_classes_with_tied_scores_get_equal_probabilities(twin):
     vars(tied).update({name: tied._container(value, float) for name, value in state.items()})
     tied._origin = tied._container([0.0], float)
     assert_allclose(tied.predict_proba([[-1e3], [1e20]]), [[1, 0, 0], [0, 0.5, 0.5]], atol=1e-99)
+
+
+def test_the_twins_agree_on_a_standard_error_that_only_the_least_penalty_bounds():
+    columns = ("binary", "sparse", "outliers", "sparse", "constant", "tenths", "outliers")
+    X, y, _ = Recipe(40, 3, "sorted", columns, ("plain",), 0.0, False, 2046).data()
+    params = {"form": "pivot", "pivot": 0, "fit_intercept": False, "tol": 1e-12}
+    errors = [twin.LogisticRegression(**params).fit(X, y).summary().se for twin in TWINS]
+    assert_allclose(*errors, rtol=1e-7)
+    assert np.max(errors) > 1e11
+
+
+def test_a_rough_hessian_that_vanishes_is_not_divided_by():
+    memory = [(np.ones((1, 1)), np.ones((1, 1)), 1.0)]
+    assert quasi_newton._corrected(lambda g: 0 * g, memory, np.full((1, 1), 3.0)) == 3

@@ -148,3 +148,9 @@ def test_a_step_of_rounding_error_is_no_gain(monkeypatch):
     with shrunk("svm", ["few entrants"]):
         model = twinlearn_fast.SVC(C=100.0, class_weight="balanced", tol=1e-12).fit(X, y)
     assert model.duality_gap_[0] < 1e-8
+
+
+def test_a_weight_whose_terms_cancel_is_0_however_far_the_query(twin):
+    X = [[-1.0, 0.1], [-1.0, 0.5], [1.0, 0.2], [1.0, 0.4]]
+    model = twin.SVC(kernel="linear", C=0.01).fit(X, [0, 0, 1, 1])
+    assert model.decision_function([[1.0, 1e300]])[0] == pytest.approx(0.04)

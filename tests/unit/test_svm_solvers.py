@@ -12,7 +12,15 @@ import twinlearn
 import twinlearn_fast
 from tests.differential.harness import OPTIMISED, compare_models
 from tests.unit.test_svm import overlapping
-from twinlearn_fast import box_steps, dual, gram, interior_point, lockstep, svm_model, working_sets
+from twinlearn_fast import (
+    box_steps,
+    dual,
+    gram,
+    interior_point,
+    lockstep,
+    svm_decisions,
+    working_sets,
+)
 
 X, y = overlapping(89, 3, classes=3)
 FEW = {(working_sets, "LEAST_ENTRANTS"): 3, (working_sets, "MOST_ENTRANTS"): 6}
@@ -30,8 +38,8 @@ PATHS = {
         (gram, "CACHED_ROWS"): 0,
         (gram, "TILE_VALUES"): 200,
         (gram, "TILE_WIDTH"): 17,
-        (svm_model, "ONE_BLOCK"): 0,
-        (svm_model, "QUERY_VALUES"): 1,
+        (svm_decisions, "ONE_BLOCK"): 0,
+        (svm_decisions, "QUERY_VALUES"): 1,
     },
 }
 
