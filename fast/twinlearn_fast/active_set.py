@@ -7,7 +7,7 @@ in floats. The problem has one optimum, which is the reference's.
 """
 
 from abc import ABC, abstractmethod
-from decimal import Context, Decimal, getcontext
+from decimal import Decimal, getcontext
 from functools import cache
 
 import numpy as np
@@ -16,6 +16,7 @@ from twinlearn.core.digits import digits
 from twinlearn.core.specs.svm import (
     EPSILON,
     LONG_TOL,
+    LONGEST_C,
     LongFit,
     LongKernel,
     kernel_value,
@@ -27,7 +28,8 @@ from twinlearn_fast.dual import Dual
 from twinlearn_fast.svm import box
 
 MOST_PRODUCTS = 1e7  # The work after which the search gives up: a few seconds.
-KERNEL_PRODUCTS = {"poly": 10, "rbf": 50, "callable": 10}  # A value's cost, beside its d products.
+PLAIN_DIGITS = 160  # A product of longer decimals counts as more, by the square of their length.
+COSTS = {"poly": 10, "rbf": 50, "callable": 10}  # Of one kernel value, beside its d products.
 
 
 def long_kernel(A: Floats, B: Floats, kernel: LongKernel) -> Longs:
@@ -39,21 +41,25 @@ def long_kernel(A: Floats, B: Floats, kernel: LongKernel) -> Longs:
         return np.asarray((kernel.gamma * (U @ V.T) + kernel.coef0) ** kernel.degree)
     squares = np.array([((u - V) ** 2).sum(axis=1) for u in U])
     # Exponentials are dear, and only the updates of the inverse need all the digits.
-    exp = np.frompyfunc(Context(prec=getcontext().prec // 4).exp, 1, 1)
-    return np.asarray(exp(-kernel.gamma * squares))
+    exponents = -kernel.gamma * squares
+    with digits(getcontext().prec // 4):
+        return np.asarray(np.frompyfunc(Decimal.exp, 1, 1)(exponents))
 
 
 def finish(dual: Dual, C: Floats, kernel: LongKernel) -> bool:
     """Alg. 6.4, move the dual to its optimum, or return False if that is too much work."""
     (n, d), linear = dual.rows.X.shape, kernel.name == "linear"
-    used = np.count_nonzero(dual.beta)
-    if (used * d if linear else n * n * (d + KERNEL_PRODUCTS[kernel.name])) > 2 * MOST_PRODUCTS:
-        return False
     C = np.minimum(C, long_box(float(C.max()), dual.reach))
+    if C.max() > LONGEST_C:
+        return False
     length, lift, ridge = long_settings(dual.reach, float(C.max()), n)
+    products = MOST_PRODUCTS / max(1, length / PLAIN_DIGITS) ** 2
+    products -= np.count_nonzero(dual.beta) * d if linear else n * n * (d + COSTS[kernel.name]) / 2
+    if products < 0:
+        return False
     with digits(length):
         search = (LinearSearch if linear else KernelSearch)(dual, C, kernel, lift, ridge)
-        r = search.run()
+        r = search.run(products)
         if r is None:
             return False
         fit = LongFit(search.beta.tolist(), lift * search.total, *search.weights(), length)
@@ -101,7 +107,7 @@ class Search(ABC):
         rest = self.lift * self.total + self.ridge * self.beta[rows]
         return np.asarray(lengthen(self.dual.y[rows]) - self._sums(rows) - rest)
 
-    def run(self) -> Floats | None:
+    def run(self, most: float) -> Floats | None:
         """The residuals at the optimum, or None if the work runs out or K is no kernel."""
         while True:
             r, can_rise, can_fall = (
@@ -122,7 +128,7 @@ class Search(ABC):
                     if not self._free(j):
                         return None
                     self._settle(self.inverse[:, -1] * r_j)
-                if self.products > MOST_PRODUCTS:
+                if self.products > most:
                     return None
 
     def _free(self, j: int) -> bool:

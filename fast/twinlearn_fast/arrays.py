@@ -34,7 +34,7 @@ def floats(values: ArrayLike) -> Floats:
 
 def lengthen(values: ArrayLike) -> Longs:
     """Floats as the decimals that they are exactly."""
-    return np.asarray(np.frompyfunc(Decimal, 1, 1)(floats(values)))
+    return np.asarray(np.frompyfunc(Decimal.from_float, 1, 1)(floats(values)))
 
 
 def blocks(n: int, width: int) -> Iterator[slice]:

@@ -13,11 +13,16 @@ MOST_TRIALS = 100
 
 
 def matching_penalty(
-    slack_at: Callable[[float], float], budget: float, most: int, reach: float, tol: float
+    slack_at: Callable[[float], float],
+    budget: float,
+    most: int,
+    reach: float,
+    tol: float,
+    finest: float | None = None,
 ) -> float:
     """Alg. 6.3, the C whose total slack is the budget. It is the last C given to `slack_at`.
 
-    `most` is the slack of w = 0, and `reach` is R².
+    `most` is the slack of w = 0, `reach` is R², and `finest` is the least scale, squared.
     """
     close, C = tol * max(1.0, budget), 1 / reach
     excess = slack_at(C) - budget
@@ -25,7 +30,7 @@ def matching_penalty(
     for _ in range(MOST_TRIALS):
         if budget < most and abs(excess) <= close:
             return C
-        if C * reach > LARGEST_C / 2:
+        if C * (finest or reach) > LARGEST_C / 2:
             raise unusable_budget(budget, budget + excess, most)
         far, far_excess = C, excess
         C *= factor

@@ -20,7 +20,8 @@ class MultinomialLogOdds:
     """Eq. 11.16 for counts. A logarithm is dear, so each is found when it is first needed."""
 
     def __init__(self, counts: Floats, alpha: float) -> None:
-        self.counts, self.alpha, self.logs = counts, Decimal(alpha), dict[float, Decimal]()
+        self.counts, self.alpha = counts, Decimal.from_float(alpha)
+        self.logs: dict[float, Decimal] = {}
         with digits(LOG_DIGITS):
             totals = (lengthen(row[row > 0]).sum() + len(row) * self.alpha for row in counts)
             self.log_totals = np.array([[total.ln()] for total in totals])  # (K, 1)

@@ -59,7 +59,7 @@ def row_by_row(
     return stochastic_descent(problem.X, errors_of, W, eta, orders, lam, problem.intercept)
 
 
-def checked(
+def final_weights(
     problem: Problem, W: Floats, start: Floats, steps: Steps, orders: Iterable[Ints | slice]
 ) -> Floats:
     """Alg. 1.5 for the weights W that a descent on the logistic cost has reached."""
@@ -67,6 +67,7 @@ def checked(
     if problem.s is not None:
         by_class[problem.y] = problem.s
     steps = steps._replace(
+        logistic=True,
         class_weights=by_class.tolist(),
         pivot=problem.pivot if problem.K > 2 else None,
         intercept=problem.intercept,

@@ -23,7 +23,7 @@ from twinlearn_fast.logistic import logit
 from twinlearn_fast.logistic_descent import (
     all_at_once,
     as_given,
-    checked,
+    final_weights,
     follow,
     row_by_row,
     safe_eta,
@@ -131,7 +131,7 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
             if batch:  # It must at least end lower than it began.
                 check_descent(fit.history[-1], J.at(p.zeros()).cost)
             taken = Steps(self.eta_, len(fit.history), batch, lam=share)
-            return fit._replace(W=checked(p, fit.W, p.zeros(), taken, orders()))
+            return fit._replace(W=final_weights(p, fit.W, p.zeros(), taken, orders()))
 
         return [fit(p) for p in problems]
 
@@ -157,7 +157,7 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
         for i, p in enumerate(problems):
             if len(p.X):
                 (W,) = row_by_row(p, lam / n, parts[i], self.eta_, [slice(None)])
-                parts[i] = checked(p, W, parts[i], taken, [slice(None)])
+                parts[i] = final_weights(p, W, parts[i], taken, [slice(None)])
                 cost += as_given(p, 0.0).at(W).cost
         check_descent(cost, 1e300)
         self._keep(settle_weights(self._join(parts), X, self.eta_))

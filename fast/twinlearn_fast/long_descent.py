@@ -39,10 +39,10 @@ def retraced(
 
 
 def _errors(Z: Longs, y: Ints, steps: Steps) -> Longs:
-    """Those of Eq. 1.7, or with class weights those of Eq. 4.7: (m, rows)."""
+    """Those of Eq. 1.7, or for the logistic cost those of Eq. 4.7: (m, rows)."""
     m = len(Z)
     own = lengthen(np.equal.outer(np.arange(max(m, 2))[-m:], y))
-    if steps.class_weights is None:
+    if not steps.logistic:
         return np.asarray(Z - (2 * own - 1))
     Z = Z if m > 1 else np.vstack([0 * Z, Z])
     terms = np.frompyfunc(Decimal.exp, 1, 1)(Z - Z.max(axis=0))

@@ -92,7 +92,7 @@ def newton(J: Objective, W: Floats, tol: float, max_iter: int) -> Iterator[tuple
         slow = decrement > SLOW * lowest
         lowest, stalled = (decrement, 0) if decrement < lowest else (lowest, stalled + 1)
         in_the_noise = stalled > 10 and lowest < 1e-14 * point.cost
-        converged = decrement <= max(tol**2, 1e-28) * point.cost
+        converged = decrement <= max(tol * tol, 1e-28) * point.cost
         if converged or in_the_noise:
             if np.vdot(step, step) > 1:  # No line search checks this step, so it must be short.
                 step[:] = 0

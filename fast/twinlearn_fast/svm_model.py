@@ -40,6 +40,7 @@ class Machine(NamedTuple):
     gap: float
     history: list[float]
     converged: bool
+    reach: float
     long: LongFit | None  # If there is one, b is only the rest of the intercept.
 
 
@@ -52,8 +53,10 @@ def _machine(dual: Dual, history: list[float], tol: float) -> Machine:
     if long:
         margin = 1 / math.sqrt(long.square) if long.square * dual.reach > TIE**2 else math.inf
     gap = summed_gap(alpha, shortfall, None if dual.hard else dual.C)
-    slacks = np.maximum(shortfall, 0.0)
-    return Machine(dual.beta, slacks, b, margin, objective, gap, history, dual.converged(tol), long)
+    slacks, converged = np.maximum(shortfall, 0.0), dual.converged(tol)
+    return Machine(
+        dual.beta, slacks, b, margin, objective, gap, history, converged, dual.reach, long
+    )
 
 
 class SVC(PairwiseMachines):
@@ -81,7 +84,8 @@ class SVC(PairwiseMachines):
         self.support_vectors_ = X.take(self.support_, axis=0)
         self.n_support_ = np.bincount(y[self.support_], minlength=len(counts))
         self._keep_machines(machines)
-        if self._kernel_name != "linear" and any(machine.long for machine in machines):
+        cancels = any(m.long and m.long.cancels(m.reach) for m in machines)
+        if cancels and self._kernel_name != "linear":
             self._keep_digits(order, spans, machines)
 
     def _fit_pairs(self, rows: Rows, counts: Ints, spans: list[slice]) -> list[Machine]:
@@ -120,7 +124,9 @@ class SVC(PairwiseMachines):
             return float(_machine(dual, history, self.tol).slacks.sum())
 
         most = 2 * int(counts.min())
-        self.C_ = matching_penalty(slack_at, budget, most, dual.reach or 1.0, self.tol)
+        reach = dual.reach or 1.0
+        finest = self._finest(reach, moments(rows.X).deviation.tolist())
+        self.C_ = matching_penalty(slack_at, budget, most, reach, self.tol, finest)
         return _machine(dual, history, self.tol)
 
     def _solve(

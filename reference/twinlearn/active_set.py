@@ -12,6 +12,7 @@ from typing import NamedTuple
 from twinlearn.core.digits import LongVector, digits
 from twinlearn.core.specs.svm import (
     LONG_TOL,
+    LONGEST_C,
     LongFit,
     LongKernel,
     kernel_value,
@@ -37,6 +38,8 @@ class LongDual(NamedTuple):
 def finish(dual: Dual, X: Matrix, kernel: LongKernel, cap: int) -> bool:
     """Alg. 6.4, move the dual to its optimum, or return False if `cap` rounds do not get there."""
     C = [long_box(high - low, dual.reach) for low, high in zip(dual.low, dual.high)]
+    if max(C) > LONGEST_C:
+        return False
     length, lift, ridge = long_settings(dual.reach, max(C), len(C))
 
     @cache

@@ -12,11 +12,16 @@ MOST_TRIALS = 100
 
 
 def matching_penalty(
-    slack_at: Callable[[float], float], budget: float, most: int, reach: float, tol: float
+    slack_at: Callable[[float], float],
+    budget: float,
+    most: int,
+    reach: float,
+    tol: float,
+    finest: float | None = None,
 ) -> float:
     """Alg. 6.3, the C whose total slack is the budget. It is the last C given to `slack_at`.
 
-    `most` is the slack of w = 0, and `reach` is R².
+    `most` is the slack of w = 0, `reach` is R², and `finest` is the least scale, squared.
 
     >>> round(matching_penalty(lambda C: 4 / (1 + C), budget=1, most=4, reach=1, tol=1e-9), 6)
     3.0
@@ -32,7 +37,7 @@ def matching_penalty(
         over = excess > 0 or not usable  # The error for too large a budget needs the least slack.
         known[over] = log_C, excess
         if len(known) == 1:  # Step 1: no two fits bracket the budget yet.
-            if C * reach > LARGEST_C / 2:
+            if C * (finest or reach) > LARGEST_C / 2:
                 raise unusable_budget(budget, budget + excess, most)
             log_C += log(10) if over else -log(10)
         else:  # Step 2: go to where the line between the bracket's ends has no excess.

@@ -121,7 +121,7 @@ def newton(J: Objective, w: Vector, free: list[int], tol: float) -> Iterator[tup
         t = step_length(J, w, step, decrement)
         w = add_scaled(w, t, step)
         stuck = t == 0 or 0.9 * previous <= decrement <= ROUNDING * cost
-        done, previous = decrement <= tol**2 * cost or stuck, decrement
+        done, previous = decrement <= tol * tol * cost or stuck, decrement
         yield w, done
 
 

@@ -141,7 +141,8 @@ class LinearDiscriminantAnalysis(LinearDiscriminantSpec, Discriminant):
         return [(add_scaled(w_1, -1, w_0), b_1 - b_0)]
 
     def _scores(self, x: Vector) -> Vector:
-        return [0.0] * (len(self.classes_) == 2) + [dot(x, w) + b for w, b in self._lines]
+        scores = [dot(x, w) + b for w, b in self._lines]
+        return [0.0, *scores] if len(self.classes_) == 2 else scores
 
     def _log_likelihoods(self, x: Vector) -> Vector:
         return [dot(x, w) - dot(mu, w) / 2 for w, mu in zip(self._weights, self._means)]

@@ -37,8 +37,17 @@ class Problem(NamedTuple):
     def width(self) -> int:
         return len(self.X[0]) + 1
 
+    @property
+    def classes(self) -> range:
+        """The classes that have a row of weights. Of two, the first has none."""
+        return range(1, 2) if self.K == 2 else range(self.K)
+
+    def every_class(self, W: Matrix) -> Matrix:
+        """The rows of weights, with zeros for a class that has none."""
+        return [[0.0] * self.width, *W] if self.K == 2 else W
+
     def zeros(self) -> Vector:
-        return [0.0] * self.width * (1 if self.K == 2 else self.K)
+        return [0.0] * self.width * len(self.classes)
 
     def rows(self, w: Vector) -> Matrix:
         """The flat weights, cut into rows."""
@@ -46,7 +55,7 @@ class Problem(NamedTuple):
 
     def per_weight(self, per_column: Vector) -> Vector:
         """A value for each flat weight: its column's, or 0 for an intercept."""
-        return [0.0, *per_column] * (1 if self.K == 2 else self.K)
+        return [0.0, *per_column] * len(self.classes)
 
     def moves(self, position: int, dropped: tuple[int, ...] = ()) -> bool:
         """Whether a flat weight is fitted, or stays at 0."""
@@ -57,8 +66,8 @@ class Problem(NamedTuple):
 
     def idle_columns(self) -> tuple[int, ...]:
         """The columns whose weights any penalty makes 0: constant, or with no intercept all 0."""
-        columns = enumerate(zip(*self.X))
-        return tuple(j for j, column in columns if set(column) == {column[0] * self.intercept})
+        level = self.X[0] if self.intercept else [0.0] * len(self.X[0])
+        return tuple(j for j, column in enumerate(zip(*self.X)) if set(column) == {level[j]})
 
 
 class Fit(NamedTuple):
@@ -156,5 +165,6 @@ def is_flat(H: Matrix, free: list[int], least: float) -> bool:
     >>> is_flat([[1, 1], [1, 2]], [0, 1], 1e-7), is_flat([[1, 1], [1, 1 + 1e-9]], [0, 1], 1e-7)
     (False, True)
     """
-    A = inverse([[H[a][b] + (a == b) * least / 100 for b in free] for a in free])
+    damping = least / 100  # Too little to change the answer, and enough for H to have an inverse.
+    A = inverse([[H[a][b] + (a == b) * damping for b in free] for a in free])
     return not all(row[a] * least < 1 for a, row in enumerate(A))

@@ -36,13 +36,14 @@ def gradient(problem: Problem, lam: float, w: Vector) -> Vector:
 def all_at_once(problem: Problem, lam: float, eta: float) -> Iterator[Vector]:
     """Alg. 2.1, batch descent on the logistic cost, with its gradient in the parts of Eq. 1.10."""
     X, y, s, K = problem.X, problem.y, problem.s, problem.K
-    classes, rows = range(K == 2, K), [[1, *x] for x in X]
+    classes, rows = problem.classes, [[1, *x] for x in X]
     errors = [[s_i * (1 / K - (y_i == k)) for y_i, s_i in zip(y, s)] for k in classes]
     first = [g for e in errors for g in first_gradient(e, X)]
     strengths = problem.per_weight([lam] * len(X[0]))
 
     def whole_gradient(w: Vector) -> Vector:
-        Z = [[0.0] * (K == 2) + [net_input(x, w_k) for w_k in problem.rows(w)] for x in X]
+        W = problem.every_class(problem.rows(w))
+        Z = [[net_input(x, w_k) for w_k in W] for x in X]
         changes = [[s_i * e for e in multinomial.excess_shares(z)] for z, s_i in zip(Z, s)]
         rest = [g for k in classes for g in weighted_sum([c[k] for c in changes], rows)]
         return [
@@ -65,12 +66,13 @@ def row_by_row(
     return stochastic_descent(row_gradient, w, eta, orders)
 
 
-def checked(
+def final_weights(
     problem: Problem, W: Matrix, start: Vector, steps: Steps, orders: Iterable[list[int]]
 ) -> Matrix:
     """Alg. 1.5 for the weights W that a descent on the logistic cost has reached."""
     by_class = dict(zip(problem.y, problem.s))
     steps = steps._replace(
+        logistic=True,
         class_weights=[by_class.get(k, 1.0) for k in range(problem.K)],
         pivot=problem.pivot if problem.K > 2 else None,
         intercept=problem.intercept,

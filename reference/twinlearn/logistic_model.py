@@ -17,7 +17,7 @@ from twinlearn.descent import row_orders, settle_weights
 from twinlearn.estimation import Fit, Problem
 from twinlearn.linear import LinearClassifier
 from twinlearn.logistic import logit
-from twinlearn.logistic_descent import all_at_once, checked, follow, row_by_row, safe_eta
+from twinlearn.logistic_descent import all_at_once, final_weights, follow, row_by_row, safe_eta
 from twinlearn.multinomial import log_softmax, softmax, to_pivot_form, to_softmax_form
 from twinlearn.preprocessing import balanced_weights, moments
 from twinlearn.regularization import strength
@@ -123,7 +123,7 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
             if batch:  # It must at least end lower than it began.
                 check_descent(fit.history[-1], estimation.objective(p).cost(p.zeros()))
             taken = Steps(self.eta_, len(fit.history), batch, lam=share)
-            return fit._replace(W=checked(p, fit.W, p.zeros(), taken, orders()))
+            return fit._replace(W=final_weights(p, fit.W, p.zeros(), taken, orders()))
 
         return [fit(p) for p in problems]
 
@@ -149,7 +149,7 @@ class LogisticRegression(LogisticSpec, LinearClassifier):
             if p.X:
                 start, order = [w_j for row in parts[i] for w_j in row], list(range(len(p.X)))
                 (w,) = row_by_row(p, lam / n, start, self.eta_, [order])
-                parts[i] = checked(p, p.rows(w), start, taken, [order])
+                parts[i] = final_weights(p, p.rows(w), start, taken, [order])
                 cost += estimation.objective(p).cost(w)
         check_descent(cost, 1e300)
         self._keep(settle_weights(self._join(parts), X, self.eta_))

@@ -39,9 +39,9 @@ def retraced(
 
 
 def errors(z: LongVector, y: int, steps: Steps) -> LongVector:
-    """Alg. 1.5, one row's errors: those of Eq. 1.7, or with class weights those of Eq. 4.7."""
+    """Alg. 1.5, one row's errors: those of Eq. 1.7, or for the logistic cost those of Eq. 4.7."""
     classes = range(len(z)) if len(z) > 1 else [1]
-    if steps.class_weights is None:
+    if not steps.logistic:
         return [z_k - (1 if k == y else -1) for z_k, k in zip(z, classes)]
     p = long_softmax(z if len(z) > 1 else [Decimal(0), *z])
     return [Decimal(steps.class_weights[y]) * (p[k] - (k == y)) for k in classes]

@@ -18,7 +18,7 @@ def lengthen(v: Iterable[float]) -> LongVector:
     >>> lengthen([0.5, 2**-10])
     [Decimal('0.5'), Decimal('0.0009765625')]
     """
-    return [Decimal(v_j) for v_j in v]
+    return [Decimal.from_float(v_j) for v_j in v]
 
 
 def long_difference(u: Iterable[float], v: Iterable[float]) -> LongVector:
@@ -58,7 +58,7 @@ def long_inverse(A: LongMatrix) -> LongMatrix:
 def eliminate(A: LongMatrix, B: LongMatrix) -> LongMatrix:
     """Alg. 2.5, the X with AX = B: use each equation to take its unknown out of the others."""
     rows = [a + b for a, b in zip(A, B)]
-    for i in range(len(rows)):
+    for i in range(len(rows)):  # Unknown i's column is done with afterwards, so each pass drops it.
         pivot, *rest = rows[i]
         solved = [a / pivot for a in rest]
         rows = [[a - lead * s for a, s in zip(rest, solved)] for lead, *rest in rows]

@@ -6,7 +6,7 @@ weights there, so this safeguard fits again with more digits.
 """
 
 from decimal import Decimal
-from math import inf
+from math import ceil, inf, log10
 from typing import NamedTuple
 
 from twinlearn.core.digits import LongMatrix, LongVector, digits
@@ -76,14 +76,19 @@ class LongProblem(NamedTuple):
         return H
 
 
+def length(problem: Problem) -> int:
+    """Alg. 2.6, how many digits to keep. A light row must still count beside the heaviest."""
+    weights = [1.0, *filter(None, problem.s)]
+    return DIGITS + 2 * ceil(log10(max(weights)) - log10(min(weights)))
+
+
 def long_problem(
     problem: Problem, centre: Vector, root: Vector, dropped: tuple[int, ...]
 ) -> LongProblem:
     """Alg. 2.6, a problem in x − centre, with λⱼ = rootⱼ². Of two classes, one is the pivot."""
-    width, first = problem.width, int(problem.K == 2)
     still = dropped + problem.idle_columns()
     positions = [a for a in range(len(problem.zeros())) if problem.moves(a, still)]
-    free = [(first + a // width, a % width) for a in positions]
+    free = [(problem.classes[a // problem.width], a % problem.width) for a in positions]
     if problem.pivot is None and problem.intercept:
         free.remove((0, 0))  # Adding one number to every intercept changes nothing.
     X = [[Decimal(1), *long_difference(x, centre)] for x in problem.X]
@@ -96,7 +101,7 @@ def flat_newton(
 ) -> Fit:
     """Alg. 2.6, Alg. 2.3 in decimals. The weights that it gives apply to x − origin."""
     centre = origin if problem.intercept else [0.0] * len(origin)
-    with digits(DIGITS):
+    with digits(length(problem)):
         J = long_problem(problem, centre, root, dropped)
         w, decrement = lengthen([0] * len(J.free)), Decimal(inf)
         P = J.probabilities(w)
@@ -109,26 +114,23 @@ def flat_newton(
                 trial = [w_a - t * s_a for w_a, s_a in zip(w, step)]
                 P = J.probabilities(trial)
                 cost = J.cost(trial, P)
-                if cost <= costs[-1] * (1 + SETTLED) - t * decrement / 10_000:
+                if cost <= costs[-1] * (1 + SETTLED) - t * decrement / 10_000:  # As in Alg. 2.3.
                     break
             w = trial
             costs.append(cost)
         x = [Decimal(1), *long_difference(origin, centre)]
         W = [[float(long_dot(w_k, x)), *map(float, w_k[1:])] for w_k in J.rows(w)]
         converged = decrement <= SETTLED * costs[-1]
-    return Fit(W[problem.K == 2 :], list(map(float, costs[1:])), converged, dropped)
+    return Fit([W[k] for k in problem.classes], list(map(float, costs[1:])), converged, dropped)
 
 
 def long_errors(problem: Problem, root: Vector, origin: Vector, fit: Fit) -> Matrix:
     """Eq. 5.1 in decimals, for a pivot fit whose weights apply to x − origin."""
-    with digits(DIGITS):
+    with digits(length(problem)):
         J = long_problem(problem, [0.0] * len(origin), root, ())
-        # P comes from the weights as they are kept, where the rounding of their levels is least.
-        shift = lengthen([0, *origin])
-        W = [lengthen(w) for w in [[0.0] * problem.width] * (problem.K == 2) + fit.W]
-        everything = [(k, j) for k in range(J.K) for j in range(problem.width)]
-        w = [W[k][j] - (long_dot(W[k], shift) if j == 0 else 0) for k, j in everything]
-        inverse = long_inverse(J.hessian(J._replace(free=everything).probabilities(w)))
+        W = [lengthen(w) for w in problem.every_class(fit.W)]
+        rows = [[Decimal(1), *long_difference(x, origin)] for x in problem.X]
+        inverse = long_inverse(J.hessian([long_softmax([long_dot(w, x) for w in W]) for x in rows]))
         errors = [float(row[a].sqrt()) for a, row in enumerate(inverse)]
     size = len(errors) // (problem.K - 1)
     return [errors[start : start + size] for start in range(0, len(errors), size)]

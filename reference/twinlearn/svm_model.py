@@ -72,7 +72,8 @@ class SVC(PairwiseMachines):
             warn_unconverged()
         self._keep_support(X, y, machines)
         self._keep_machines(X, machines)
-        if self._kernel_name != "linear" and any(machine.dual.long for machine in machines):
+        cancels = any(dual.long and dual.long.cancels(dual.reach) for _, dual, _ in machines)
+        if cancels and self._kernel_name != "linear":
             self._keep_digits(y, machines)
 
     def _fit_pair(
@@ -104,7 +105,9 @@ class SVC(PairwiseMachines):
             return sum(dual.slacks())
 
         most = 2 * min(y.count(0), y.count(1))
-        self.C_ = matching_penalty(slack_at, budget, most, dual.reach or 1.0, self.tol)
+        reach = dual.reach or 1.0
+        finest = self._finest(reach, moments(X).deviation)
+        self.C_ = matching_penalty(slack_at, budget, most, reach, self.tol, finest)
         return Machine(rows, dual, history)
 
     def _dual(self, X: Matrix, signs: Vector, C: Vector) -> Dual:

@@ -1,6 +1,7 @@
 """Linear models whose weights a float's rounding would choose, each with its right answer."""
 
 import math
+import warnings
 from fractions import Fraction
 
 import numpy as np
@@ -245,3 +246,14 @@ def test_the_twins_agree_on_a_standard_error_that_only_the_least_penalty_bounds(
 def test_a_rough_hessian_that_vanishes_is_not_divided_by():
     memory = [(np.ones((1, 1)), np.ones((1, 1)), 1.0)]
     assert quasi_newton._corrected(lambda g: 0 * g, memory, np.full((1, 1), 3.0)) == 3
+
+
+def test_a_class_that_outweighs_the_others_by_a_hundred_digits(twin):
+    X, y, _ = Recipe(12, 3, "balanced", ("normal",) * 2, ("years", "plain"), 0.5, False, 0).data()
+    model = twin.LogisticRegression(C=1e15, form="pivot", class_weight={0: 1e120}, max_iter=50)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        assert list(model.fit(X, y).predict(X[np.equal(y, 0)])) == [0] * 4
+
+
+def test_any_tol_is_taken(twin):
+    assert twin.LogisticRegression(C=1.0, tol=1e300).fit([[0], [1]], [0, 1]).n_iter_ == 1

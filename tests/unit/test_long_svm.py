@@ -154,3 +154,33 @@ def test_a_weight_whose_terms_cancel_is_0_however_far_the_query(twin):
     X = [[-1.0, 0.1], [-1.0, 0.5], [1.0, 0.2], [1.0, 0.4]]
     model = twin.SVC(kernel="linear", C=0.01).fit(X, [0, 0, 1, 1])
     assert model.decision_function([[1.0, 1e300]])[0] == pytest.approx(0.04)
+
+
+def test_a_budget_can_be_met_by_a_column_far_finer_than_another(twin):
+    X, y = overlapping()
+    X, least = X * [1e9, 1], least_slack(X, y)
+    model = twin.SVC(kernel="linear", budget=least + 1).fit(X, y)
+    assert np.sum(model.slacks_) == pytest.approx(least + 1, rel=1e-5)
+    with pytest.raises(ValueError, match=f"at least {math.ceil(least * 100) / 100},"):
+        twin.SVC(kernel="linear", budget=least - 1).fit(X, y)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly"])
+def test_a_penalty_near_the_largest_float_warns(twin, kernel):
+    with pytest.warns(ConvergenceWarning):
+        twin.SVC(kernel=kernel, degree=1, C=1e308).fit([[0], [10], [20], [30]], [0, 1, 0, 1])
+
+
+def test_longer_decimals_count_as_more_work(monkeypatch):
+    monkeypatch.setattr(active_set, "MOST_PRODUCTS", 1e4)
+    X, y = [[0], [10], [20], [30]], [0, 1, 0, 1]
+    assert twinlearn_fast.SVC(kernel="linear", C=1e20).fit(X, y).coef_ == pytest.approx(1 / 15)
+    with pytest.warns(ConvergenceWarning):
+        twinlearn_fast.SVC(kernel="linear", C=1e199).fit(X, y)
+
+
+@pytest.mark.parametrize(("C", "kept"), [(1e6, False), (1e9, True)])
+def test_predictions_stay_in_decimals_only_if_they_must(twin, C, kept):
+    model = twin.SVC(C=C, tol=1e-12).fit([[0], [0], [1], [2]], [0, 1, 0, 1])
+    assert ("_long_coef" in encode_model(model)["state"]) == kept
+    assert_allclose(model.decision_function([[1], [2]]), [-1, 1], atol=1e-8)

@@ -1,7 +1,14 @@
 """Decimal arithmetic of a chosen length, for the few fits that a float's 16 digits cannot hold."""
 
 from contextlib import AbstractContextManager
-from decimal import Context, Decimal, localcontext
+from decimal import (
+    ROUND_HALF_EVEN,
+    Context,
+    Decimal,
+    DivisionByZero,
+    InvalidOperation,
+    localcontext,
+)
 from typing import TypeAlias
 
 LongVector: TypeAlias = list[Decimal]
@@ -10,4 +17,5 @@ LongMatrix: TypeAlias = list[LongVector]
 
 def digits(count: int) -> AbstractContextManager[Context]:
     """Within this, decimals keep `count` digits, whatever settings the caller has."""
-    return localcontext(Context(prec=count))
+    traps = [DivisionByZero, InvalidOperation]
+    return localcontext(Context(count, ROUND_HALF_EVEN, -999_999, 999_999, 1, 0, [], traps))

@@ -34,7 +34,8 @@ class Steps(NamedTuple):
     eta: float
     epochs: int
     batch: bool  # Whether a step takes all the rows, or one.
-    class_weights: Sequence[float] | None = None  # For the logistic cost. Adaline's has None.
+    logistic: bool = False  # Whether the cost is the logistic one, or Adaline's.
+    class_weights: Sequence[float] = ()  # For the logistic cost.
     lam: float = 0.0  # The penalty in one step.
     pivot: int | None = None  # The row of weights that stays at 0.
     intercept: bool = True

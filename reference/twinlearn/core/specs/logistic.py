@@ -29,6 +29,7 @@ MOST_SUMMARISED = 1000  # Standard errors need the whole Hessian, so they stop a
 
 def least_curvature(tol: float) -> float:
     """The share of the cost, in a frame's units, under which a curvature calls for Alg. 2.6."""
+    # Rounding moves a weight by about 10⁻¹⁶ over its curvature: here, by a thousand times tol.
     return 1e-19 / max(tol, 1e-12)
 
 

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from itertools import combinations
 from numbers import Real
@@ -25,7 +25,7 @@ MAX_DEGREE = 100
 # the longest row in feature space.
 EPSILON = sys.float_info.epsilon
 LEAST_MARGIN = 1e-5  # A hard margin under this share of R counts as none.
-LARGEST_C = 1e8  # The search for a budget stops at this over R².
+LARGEST_C = 1e8  # The search for a budget stops at this over the square of the finest scale.
 MOST_NOISE = 1e-6  # A fit warns if rounding can move a decision value by more than this and tol.
 DUST = 1e-13  # A coefficient that is within this share of Σα of a bound is on it.
 WIDEST = 1e100  # Lengths between this and its reciprocal can be squared and added up.
@@ -34,7 +34,9 @@ WIDEST = 1e100  # Lengths between this and its reciprocal can be squared and add
 LEAST_NOISE = 1e-10  # It is for a fit whose rounding error is above both this and tol.
 LONG_TOL = 1e-14
 NEGLIGIBLE = -20  # The power of ten by which its lift and its ridge may move a residual.
-MOST_DIGITS = 2000
+LONGEST_C = 1e200  # With a larger C, the sums that are made from its result overflow.
+MOST_DIGITS = 2000  # More than that C and the largest R can need.
+KEPT_NOISE = 1e-8  # With more rounding error than this, predictions stay in decimals too.
 
 
 class LongKernel(NamedTuple):
@@ -56,6 +58,10 @@ class LongFit(NamedTuple):
     w: Vector  # For the linear kernel.
     square: float  # ‖w‖²
     digits: int
+
+    def cancels(self, reach: float) -> bool:
+        """Whether floats would spoil its predictions, given R²."""
+        return EPSILON * reach * sum(abs(float(beta)) for beta in self.beta) > KEPT_NOISE
 
 
 @parameters
@@ -165,6 +171,12 @@ class SVCSpec(Spec):
         """The pairs of classes, in the order of `intercept_`: (0, 1), (0, 2), … (1, 2), …"""
         return list(combinations(range(len(self._classes)), 2))
 
+    def _finest(self, reach: float, deviations: Iterable[float]) -> float:
+        """The square of the finest scale on which a machine can lower its slack."""
+        if self._kernel_name != "linear":
+            return reach
+        return min([reach, *(max(sigma * sigma, 1e-40 * reach) for sigma in deviations if sigma)])
+
     def _check_budget_applies(self) -> None:
         if len(self._classes) > 2:
             raise ValueError(f"budget is for two classes, and y has {len(self._classes)}: use C.")
@@ -188,6 +200,7 @@ def long_settings(reach: float, C: float, n: int) -> tuple[int, Decimal, Decimal
     log_reach, log_C = (math.ceil(math.log10(value or 1)) for value in (reach, C))
     lost = max(0, log_reach + log_C + len(str(n)))  # The digits that cancel in a residual.
     lift, ridge = log_reach + lost - NEGLIGIBLE, NEGLIGIBLE - log_C
+    # The matrix spans lift − ridge digits, and updating its inverse can lose that many twice.
     return 2 * (lift - ridge) + 20, Decimal(f"1e{lift}"), Decimal(f"1e{ridge}")
 
 
