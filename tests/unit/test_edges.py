@@ -174,3 +174,24 @@ def test_many_neighbours_still_fit_in_a_leaf(monkeypatch):
     line = np.arange(600.0)[:, None]
     model = twinlearn_fast.KNeighborsClassifier(n_neighbors=40).fit(line, np.arange(600) % 2)
     assert (model.kneighbors(-line[:20], return_distance=False) == np.arange(40)).all()
+
+
+def test_a_huge_inflation_factor_is_still_finite(twin):
+    u, v = np.array([[1.0, -1, 1, -1], [1, 1, -1, -1]])
+    factors = twin.inference.variance_inflation_factors(np.c_[u, u + 1e-5 * v])
+    assert list(factors) == pytest.approx([1e10, 1e10], rel=1e-6)
+
+
+def test_a_tree_takes_a_seed_of_any_size(twin):
+    X, y = np.random.default_rng(0).normal(size=(20, 5)), np.arange(20) % 2
+    trees = [twin.DecisionTreeClassifier(max_features=1, random_state=s) for s in (7, 2**64 + 7)]
+    assert np.array_equal(*(tree.fit(X, y).feature_importances_ for tree in trees))
+
+
+def test_the_fast_distance_takes_many_rows():
+    found = twinlearn_fast.neighbors.minkowski([[[3, 4], [6, 8]]], [0, 0])
+    assert found.tolist() == [[5, 10]]
+
+
+def test_a_linear_svm_on_three_classes_of_one_point(twin):
+    assert list(twin.SVC(kernel="linear").fit([[1]] * 6, [0, 1, 1, 1, 2, 2]).predict([[5]])) == [1]

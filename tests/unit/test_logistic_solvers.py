@@ -283,3 +283,17 @@ def test_a_long_last_step_is_not_taken_on_trust():
     ((last, done),) = quasi_newton.newton(J, W, 1e3, 50)
     assert done == "converged"
     assert np.array_equal(last.W, W)
+
+
+def test_the_references_newton_stops_once_rounding_stalls_it():
+    noise = iter([1e-8, -1e-8] * 50)
+    J = descent.Objective(
+        lambda w: 1 + w[0] ** 2 / 2, lambda w: [w[0] + next(noise)], lambda w: [[1.0]]
+    )
+    assert [done for _, done in descent.newton(J, [1.0], [0], 0)] == [False, False, True]
+
+
+@pytest.mark.parametrize("value", [-1.0, 1.0])
+def test_with_no_intercept_a_constant_column_takes_its_place(twin, value):
+    model = twin.LogisticRegression(fit_intercept=False).fit([[value]] * 4, [0, 1, 1, 1])
+    assert model.coef_[0][0] == pytest.approx(value * math.log(3))

@@ -13,6 +13,7 @@ import twinlearn_fast
 from tests.differential.harness import OPTIMISED, compare_models
 from tests.unit.test_svm import overlapping
 from twinlearn_fast import (
+    active_set,
     box_steps,
     dual,
     gram,
@@ -42,6 +43,12 @@ PATHS = {
         (svm_decisions, "QUERY_VALUES"): 1,
     },
 }
+
+
+@pytest.fixture(autouse=True)
+def _floats_alone(monkeypatch):
+    """Decimals would finish whatever a faulty search had left undone."""
+    monkeypatch.setattr(active_set, "MOST_PRODUCTS", -1)
 
 
 @cache

@@ -9,9 +9,7 @@ from typing import Any
 from twinlearn.core.checks import plain
 
 _INFINITIES = {"inf": math.inf, "-inf": -math.inf}  # Strict JSON has no spelling for them.
-_DECIMAL = re.compile(
-    r"-?[0-9]+(\.[0-9]+)?([Ee][+-][0-9]{1,5})?"
-)  # Nor for these digits.
+_DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?([Ee][+-][0-9]{1,5})?")  # Nor for these digits.
 
 
 @dataclass(frozen=True)
