@@ -19,7 +19,7 @@ from twinlearn.core.specs.inference import (
     extra_weights,
     no_maximum,
 )
-from twinlearn.core.specs.logistic import DEPENDENT
+from twinlearn.core.specs.logistic import DEPENDENT, INFLATED
 from twinlearn.core.types import Data
 from twinlearn_fast.arrays import Floats, as_labels, as_matrix, encode, floats
 from twinlearn_fast.conditioning import (
@@ -31,6 +31,7 @@ from twinlearn_fast.conditioning import (
     orthonormal_basis,
 )
 from twinlearn_fast.estimation import Fit, Problem, objective, unpenalised_fit
+from twinlearn_fast.exact import exact_product, power_of_two
 
 __all__ = [
     "box_tidwell",
@@ -127,7 +128,25 @@ def variance_inflation_factors(X: Data) -> Floats:
         bases = (orthonormal_basis(np.delete(R, j, axis=1))[1] for j in range(len(totals)))
         unexplained = floats([((v - Q @ v @ Q) ** 2).sum() for v, Q in zip(R.T, bases)])
     finite = unexplained > DEPENDENT**2 * totals
-    return np.where(finite, totals / np.where(finite, unexplained, 1), np.inf)
+    factors = np.where(finite, totals / np.where(finite, unexplained, 1), np.inf)
+    for j in np.flatnonzero(finite & (factors[finite] > INFLATED).any()):
+        others = np.delete(np.arange(len(totals)), j)
+        factors[j] = _careful_inflation(rows[:, [j, *others[orthonormal_basis(R[:, others])[0]]]])
+    return factors
+
+
+def _careful_inflation(X: Floats) -> float:
+    """Eq. 5.7 for the first column. Its residual is found exactly, and then regressed again."""
+    X = X / power_of_two(abs(X).max(axis=0))
+    centred = X - X[0]
+    centred -= centred.mean(axis=0)
+    Q, R = np.linalg.qr(centred[:, 1:])
+    w = np.append(1.0, -np.linalg.solve(R, centred[:, 0] @ Q))
+    both = np.hstack([X, np.broadcast_to(X[0], X.shape)])
+    residual = exact_product(np.append(w, -w)[None], both.T)[0]  # Measured from the first row.
+    residual -= residual.mean()
+    residual -= Q @ (residual @ Q)
+    return float(centred[:, 0] @ centred[:, 0] / (residual @ residual))
 
 
 def box_tidwell(X: Data, y: Data) -> list[ChiSquared | None]:

@@ -1,10 +1,12 @@
 """How sure a logistic fit is, and whether its assumptions hold (chapter 5)."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from math import erfc, exp, hypot, inf, lgamma, log, log1p, sqrt
 from statistics import NormalDist
 
 from twinlearn.conditioning import Frame, find_frame, orthonormal_basis, residual, to_frame
+from twinlearn.core.digits import digits
 from twinlearn.core.inputs import as_labels, as_rows, check_same_length
 from twinlearn.core.specs.inference import (
     ChiSquared,
@@ -14,10 +16,11 @@ from twinlearn.core.specs.inference import (
     extra_weights,
     no_maximum,
 )
-from twinlearn.core.specs.logistic import DEPENDENT
+from twinlearn.core.specs.logistic import DEPENDENT, INFLATED
 from twinlearn.core.types import Data, Matrix, Vector
 from twinlearn.estimation import Fit, Problem, objective, unpenalised_fit
 from twinlearn.linalg import cholesky, forward_substitute, identity, transpose
+from twinlearn.long_linalg import lengthen, long_dot, long_inverse
 
 __all__ = [
     "box_tidwell",
@@ -148,14 +151,28 @@ def variance_inflation_factors(X: Data) -> Vector:
     """
     rows = as_rows(X)
     columns = transpose(to_frame(rows, find_frame(rows, intercept=True)))
-    factors = []
+    factors, regressors = [], []
     for j, column in enumerate(columns):
         mean = sum(column) / len(column)
         v = [x - mean for x in column]
         basis = orthonormal_basis(columns[:j] + columns[j + 1 :], centred=True)
         total, unexplained = hypot(*v), hypot(*residual(v, list(basis.values())))
         factors.append((total / unexplained) ** 2 if unexplained > DEPENDENT * total else inf)
+        regressors.append([k if k < j else k + 1 for k in basis])
+    if any(INFLATED < factor < inf for factor in factors):
+        for j, others in enumerate(regressors):
+            if factors[j] < inf:
+                factors[j] = long_inflation([[x[k] for x in rows] for k in [j, *others]])
     return factors
+
+
+def long_inflation(columns: Matrix) -> float:
+    """Eq. 5.7 in decimals for the first column: S₁₁·(S⁻¹)₁₁, where S is the columns' scatter."""
+    with digits(100):
+        means = [sum(lengthen(column), Decimal(0)) / len(column) for column in columns]
+        centred = [[x - mean for x in lengthen(column)] for column, mean in zip(columns, means)]
+        S = [[long_dot(u, v) for v in centred] for u in centred]
+        return float(S[0][0] * long_inverse(S)[0][0])
 
 
 def bend(column: Vector) -> Vector:

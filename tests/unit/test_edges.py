@@ -195,3 +195,11 @@ def test_the_fast_distance_takes_many_rows():
 
 def test_a_linear_svm_on_three_classes_of_one_point(twin):
     assert list(twin.SVC(kernel="linear").fit([[1]] * 6, [0, 1, 1, 1, 2, 2]).predict([[5]])) == [1]
+
+
+@pytest.mark.parametrize("origin", [0.0, 1.7e9])
+def test_an_inflation_factor_near_the_limit_keeps_its_digits(twin, origin):
+    u, v, w = np.array([[1.0, -1, 1, -1], [1, 1, -1, -1], [1, -1, -1, 1]])
+    X = np.c_[np.full(4, 0.1), 3 * u + origin, 1e170 * w, 7 * u + v / 2**20 + origin]
+    factors = twin.inference.variance_inflation_factors(X)
+    assert_allclose(factors, [np.inf, 1 + 49 * 2**40, 1, 1 + 49 * 2**40], rtol=1e-13)

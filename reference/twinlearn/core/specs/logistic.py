@@ -22,6 +22,7 @@ from twinlearn.core.types import Data, Label
 
 DEFAULT_TOL = {"newton": 1e-8, "gd": 1e-4, "sgd": 1e-2}
 DEPENDENT = 1e-7  # A column whose relative residual on earlier ones is under this is dropped.
+INFLATED = 1e11  # A larger variance inflation factor costs all of them digits, so they are redone.
 LEVEL = 1e-9  # A margin that falls by under this share of the greatest rise has not moved.
 LEAST_STRENGTH = 1e-24  # In a frame's units. No penalty is weaker, unless it is none.
 MOST_SUMMARISED = 1000  # Standard errors need the whole Hessian, so they stop at this many weights.
