@@ -3,6 +3,7 @@
 Weights are (1, d + 1) for two classes and (K, d + 1) for more.
 """
 
+import math
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from twinlearn.core.specs.inference import no_maximum
-from twinlearn.core.specs.logistic import least_curvature
+from twinlearn.core.specs.logistic import DEPENDENT, least_curvature
 from twinlearn_fast import quasi_newton, separation
 from twinlearn_fast.arrays import Bools, Floats, Ints, blocks, floats
 from twinlearn_fast.conditioning import (
@@ -27,6 +28,7 @@ from twinlearn_fast.quasi_newton import Objective, Point
 __all__ = ["maximum_likelihood"]
 
 PROBE_STEPS = 200
+LEAST_MARGIN = 0.4  # The probe for complete separation stops once every margin is above this.
 IDLE_ROWS = 100  # The sample that clears most columns of being constant.
 FLAT_ROWS = 10  # Rows a column in the sample that first tries to show enough curvature.
 LOST_STEPS = 1000  # A rough Hessian that has taken this many steps is no guide.
@@ -110,19 +112,28 @@ def unpenalised_fit(
         return None
     design = make_design(X, frame)
     large = (K - 1) * design.width > separation.MOST_DIRECT
-    if large and _gets_every_row_right(objective(problem._replace(s=None), design, 0.0)):
+    sway = _sway(objective(problem._replace(s=None), design, 0.0)) if large else None
+    if sway is not None and sway.sum() < LEAST_MARGIN:
         return None
     dropped = tuple(dependent_columns(design, problem.intercept))
+    if sway is not None and sway[list(dropped)].sum() < LEAST_MARGIN:
+        return None
     J = objective(problem, design, 0.0, dropped)
     if separation.is_separated(design, np.asarray(J.free.any(axis=0)), y, K):
         return None
     return _minimise(J, frame, tol, max_iter)._replace(dropped=dropped)
 
 
-def _gets_every_row_right(J: Objective) -> bool:
-    """A short cut to complete separation: under a cost of ln 2, every margin is positive."""
-    steps = quasi_newton.newton(J, np.zeros(J.free.shape), 1e-3, PROBE_STEPS)
-    return any(point.cost < 0.5 for point, _ in steps)
+def _sway(J: Objective) -> Floats | None:
+    """A short cut to complete separation: a few steps may find weights that get every row right.
+
+    They may lean on the rounding in a dependent column. So this gives the most that their margins
+    could lose by each column's being dropped, or None if it finds no such weights.
+    """
+    for point, _ in quasi_newton.newton(J, np.zeros(J.free.shape), 1e-3, PROBE_STEPS):
+        if point.cost < math.log1p(math.exp(-LEAST_MARGIN)):  # What one row that near would cost.
+            return floats(2 * abs(point.W[:, 1:]).max(axis=0) * DEPENDENT * J.design.lengths())
+    return None
 
 
 def newton_fit(problem: Problem, frame: Frame, root: Floats, tol: float, max_iter: int) -> Fit:

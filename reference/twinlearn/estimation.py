@@ -122,8 +122,7 @@ def unpenalised_fit(
     """Eq. 2.11 by Newton's method, or None if the classes separate. Dependent columns get 0."""
     X = to_frame(problem.X, frame)
     dropped = dependent_columns(X, problem.intercept)
-    kept = [[x_j for j, x_j in enumerate(x) if j not in dropped] for x in X]
-    if is_separated(kept, problem.y, problem.K, problem.intercept):
+    if is_separated(X, problem.y, problem.K, problem.intercept, dropped):
         return None
     return newton_fit(problem, frame, [0.0] * len(X[0]), tol, max_iter, tuple(dropped))
 

@@ -4,6 +4,7 @@ A row has a margin against each class but its own. If some direction raises one 
 none, the weights can follow it for ever while the cost keeps falling. That is separation.
 """
 
+from collections.abc import Container
 from itertools import islice
 from math import hypot
 from typing import TypeAlias
@@ -20,7 +21,9 @@ MOST_STEPS = 500
 DAMPING = 1e-13  # On the Hessian's diagonal, for the directions that no falling margin pins down.
 
 
-def is_separated(X: Matrix, y: list[int], K: int, intercept: bool) -> bool:
+def is_separated(
+    X: Matrix, y: list[int], K: int, intercept: bool, dropped: Container[int] = ()
+) -> bool:
     """Alg. 5.2, search for a separating direction, and believe only one that passes Eq. 5.10.
 
     >>> is_separated([[0], [0], [1]], [0, 1, 1], K=2, intercept=True)
@@ -30,7 +33,8 @@ def is_separated(X: Matrix, y: list[int], K: int, intercept: bool) -> bool:
     """
     if intercept and any(parts_a_class(column, y, K) for column in transpose(X)):
         return True
-    rows = level_rows([[1, *x] for x in X] if intercept else X)
+    kept = [[x_j for j, x_j in enumerate(x) if j not in dropped] for x in X]
+    rows = level_rows([[1, *x] for x in kept] if intercept else kept)
     if not rows:
         return False
     A, size = margin_vectors(rows, y, K), (K - 1) * len(rows[0])

@@ -96,6 +96,28 @@ def test_separation_is_named_and_falls_back_on_a_unit_penalty(twin, rows, y):
         model.summary()
 
 
+def test_a_dependent_column_can_show_separation(twin):
+    rng = np.random.default_rng(0)
+    x, flag = rng.normal(size=60), np.arange(60) < 15
+    y = np.where(flag, 1, rng.integers(2, size=60))
+    rows = np.column_stack([x, x + flag + 2e-8 * rng.normal(size=60), flag])
+    with pytest.warns(SeparationWarning):
+        model = twin.LogisticRegression().fit(rows, y)
+    z = twin.StandardScaler().fit_transform(rows)
+    assert_allclose(p1(model, rows), p1(twin.LogisticRegression(C=1).fit(z, y), z))
+
+
+@pytest.mark.parametrize("most_direct", [0, 1000])
+@pytest.mark.parametrize("K", [2, 3])
+def test_the_rounding_in_a_dependent_column_is_not_separation(twin, monkeypatch, most_direct, K):
+    monkeypatch.setattr(separation, "MOST_DIRECT", most_direct)
+    x, y = np.repeat([0.0, 1.0], K), np.tile(np.arange(K), 2)
+    with pytest.warns(CollinearityWarning):
+        model = twin.LogisticRegression().fit(np.column_stack([x, x + 2e-8 * y]), y)
+    assert not model.separated_
+    assert_allclose(model.predict_proba([[0, 0], [1, 1]]), 1 / K)
+
+
 @pytest.mark.parametrize("far", [1e3, 1e6, 1e12])
 def test_a_probability_that_rounds_to_one_is_not_separation(twin, far):
     rows, y = [[0], [1], [2], [3]], [0, 1, 0, 1]

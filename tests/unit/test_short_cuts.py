@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import twinlearn_fast as fast
-from twinlearn_fast import gaussian, linear, neighbor_order, routing, separation
+from twinlearn_fast import estimation, gaussian, linear, neighbor_order, routing, separation
 from twinlearn_fast.threads import in_parts
 
 
@@ -104,3 +104,14 @@ def test_neighbours_with_no_tie_take_one_sort(monkeypatch):
     model, sorts = fast.KNeighborsClassifier().fit(X, y), spy(monkeypatch, neighbor_order, "_flat")
     model.kneighbors(X[:20] + 0.1)
     assert len(sorts) == 1
+
+
+@pytest.mark.parametrize(("gap", "rank_tests"), [(1, 0), (1e-6, 1)])
+def test_weights_that_get_every_row_right_spare_the_search(monkeypatch, gap, rank_tests):
+    monkeypatch.setattr(separation, "MOST_DIRECT", 0)
+    ranks = spy(monkeypatch, estimation, "dependent_columns")
+    searches = spy(monkeypatch, separation, "is_separated")
+    x, y = np.repeat([0.0, 2.0], 2), np.tile([0, 1], 2)
+    with pytest.warns(fast.SeparationWarning):
+        fast.LogisticRegression().fit(np.column_stack([x, x + gap * y]), y)
+    assert (len(ranks), len(searches)) == (rank_tests, 0)
