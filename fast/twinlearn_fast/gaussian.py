@@ -16,6 +16,7 @@ from twinlearn_fast.arrays import BLOCK_VALUES, Floats, Ints, as_matrix
 from twinlearn_fast.bayes import BayesClassifier
 from twinlearn_fast.covariance import Kind, class_scatter
 from twinlearn_fast.preprocessing import moments
+from twinlearn_fast.ties import settle
 
 ORDINARY_UNIT = 1e40  # Units between this and its reciprocal can be folded into the weights.
 NEAR_ORIGIN = 4.0  # Columns whose means are within this many deviations of 0 need no shift.
@@ -109,4 +110,4 @@ class GaussianClassifier(GaussianSpec, BayesClassifier):
     def means_(self) -> Floats:
         """Each class's mean, in the columns' own units."""
         with np.errstate(over="ignore"):
-            return np.asarray(self._origin + (self._offset + self._means * self._unit))
+            return settle(self._origin + (self._offset + self._means * self._unit), self._unit)

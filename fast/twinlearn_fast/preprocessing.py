@@ -14,6 +14,7 @@ from twinlearn.core.specs.preprocessing import WIDEST, StandardScalerSpec, too_w
 from twinlearn.core.types import Data
 from twinlearn_fast.arrays import Floats, blocks, floats
 from twinlearn_fast.base import Transformer
+from twinlearn_fast.ties import settle
 
 __all__ = ["StandardScaler", "balanced_weights", "moments"]
 
@@ -81,7 +82,7 @@ class StandardScaler(StandardScalerSpec, Transformer):
     def _fit(self, X: Floats) -> None:
         origin, offset, deviation = moments(X)
         zeros = np.zeros(len(origin))
-        self.mean_ = origin + offset
+        self.mean_ = settle(origin + offset, deviation)
         with np.errstate(over="ignore"):
             self.var_ = deviation * deviation
         self.scale_ = np.where((deviation > 0) & self.with_std, deviation, 1.0)

@@ -8,6 +8,7 @@ from twinlearn.bayes import BayesClassifier
 from twinlearn.core.specs.generative import FARTHEST, GaussianSpec
 from twinlearn.core.types import Matrix
 from twinlearn.preprocessing import moments
+from twinlearn.ties import settle
 
 
 class GaussianClassifier(GaussianSpec, BayesClassifier):
@@ -31,4 +32,7 @@ class GaussianClassifier(GaussianSpec, BayesClassifier):
     def means_(self) -> Matrix:
         """Each class's mean, in the columns' own units."""
         frame = list(zip(self._origin, self._offset, self._unit))
-        return [[a + (b + m * s) for m, (a, b, s) in zip(mean, frame)] for mean in self._means]
+        return [
+            [settle(a + (b + m * s), scale=s) for m, (a, b, s) in zip(mean, frame)]
+            for mean in self._means
+        ]

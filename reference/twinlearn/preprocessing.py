@@ -7,7 +7,8 @@ from typing import NamedTuple
 from twinlearn.base import Transformer
 from twinlearn.core.specs.preprocessing import WIDEST, StandardScalerSpec, too_wide
 from twinlearn.core.types import Data, Matrix, Vector
-from twinlearn.linalg import add_scaled, transpose
+from twinlearn.linalg import transpose
+from twinlearn.ties import settle
 
 __all__ = ["StandardScaler", "balanced_weights", "moments"]
 
@@ -71,7 +72,7 @@ class StandardScaler(StandardScalerSpec, Transformer):
     def _fit(self, X: Matrix) -> None:
         origin, offset, deviation = moments(X)
         zeros = [0.0] * len(origin)
-        self.mean_ = add_scaled(origin, 1, offset)
+        self.mean_ = [settle(a + b, scale=s) for a, b, s in zip(origin, offset, deviation)]
         self.var_ = [s * s for s in deviation]
         self.scale_ = [s if s and self.with_std else 1.0 for s in deviation]
         self._origin, self._offset = (origin, offset) if self.with_mean else (zeros, zeros)

@@ -52,3 +52,12 @@ def test_large_weights_on_a_large_row_can_cancel_to_a_tie(twin):
     assert w == -model.coef_[0][1] >= 1e6
     for z, label in [(-1.9, 1), (-2.1, 0)]:
         assert list(model.predict([[1e12 / w, (1e12 + model.intercept_[0] - z) / w]])) == [label]
+
+
+@pytest.mark.parametrize("unit", [1e-20, 1, 1e20])
+def test_a_mean_that_is_tied_with_0_is_0(twin, unit):
+    X, y = unit * np.array([[0.1], [0.2], [-0.3], [0.7], [-0.4], [-0.3]]), [0, 0, 0, 1, 1, 1]
+    for shift in (0, 1e-10 * unit):
+        means = [*twin.StandardScaler().fit(X + shift).mean_]
+        means += [mean for (mean,) in twin.GaussianNB().fit(X + shift, y).means_]
+        assert means == pytest.approx([shift] * 3, rel=1e-5, abs=0)
