@@ -1,11 +1,13 @@
 """Every row of the table agrees, and every public name has a row."""
 
 from importlib import import_module
+from inspect import signature
 
 import pytest
 
 import twinlearn
 import twinlearn_fast
+from tests.differential.harness import TWINS, find
 from tests.differential.table import TABLE
 from tests.sources import maths_modules
 from twinlearn.core.catalogue import PUBLIC
@@ -39,6 +41,15 @@ def public_names(twin):
 
 def test_twins_have_the_same_public_names():
     assert public_names(twinlearn) == public_names(twinlearn_fast)
+
+
+@pytest.mark.parametrize("name", sorted(public_names(twinlearn)))
+def test_twins_take_the_same_arguments(name):
+    reference, fast = (
+        [(p.name, p.kind, p.default is p.empty) for p in parameters.values()]
+        for parameters in (signature(find(twin, name)).parameters for twin in TWINS)
+    )
+    assert reference == fast
 
 
 def test_every_public_name_has_a_row():

@@ -15,7 +15,7 @@ from twinlearn.core.specs.linear import RUNAWAY
 from twinlearn.core.specs.svm import DUST
 from twinlearn.core.tree_record import Tree
 from twinlearn.core.types import TIE
-from twinlearn_fast import gram, levels, neighbor_order, small_trees
+from twinlearn_fast import conditioning, gram, levels, neighbor_order, neighbor_screen, small_trees
 from twinlearn_fast.dual import Dual
 
 
@@ -203,3 +203,30 @@ def test_an_inflation_factor_near_the_limit_keeps_its_digits(twin, origin):
     X = np.c_[np.full(4, 0.1), 3 * u + origin, 1e170 * w, 7 * u + v / 2**20 + origin]
     factors = twin.inference.variance_inflation_factors(X)
     assert_allclose(factors, [np.inf, 1 + 49 * 2**40, 1, 1 + 49 * 2**40], rtol=1e-13)
+
+
+def test_fast_equations_take_a_batch_as_they_take_each_of_its_members():
+    fast, rng = twinlearn_fast, np.random.default_rng(0)
+    X = rng.random((5, 4))
+    assert fast.neighbors.nearest(X, 2).tolist() == np.argsort(X)[:, :2].tolist()
+    tree = fast.DecisionTreeClassifier().fit(X, [0, 1, 0, 1, 1]).tree_
+    assert fast.tree.leaf(tree, X).tolist() == [fast.tree.leaf(tree, x) for x in X]
+    left = np.array([[0, 0], [2, 0], [1, 0]])
+    gains = fast.impurity.binary_gain([2, 2], left, 2 - left)
+    assert gains.tolist() == pytest.approx([0, 1 / 2, 1 / 6])
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1e3])
+def test_an_uncopied_design_never_understates_a_columns_length(unit):
+    X = np.random.default_rng(0).normal(size=(20, 2)) * unit + unit
+    frame = conditioning.find_frame(X, intercept=True)
+    bound = conditioning.UncopiedDesign(X, frame).lengths()
+    assert (bound >= conditioning.Design(X, frame).lengths()).all()
+
+
+def test_neighbours_are_right_when_memory_sets_the_block_of_queries(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(2000, 20))
+    monkeypatch.setattr(neighbor_screen, "MOST_PAIRS", 20_001)
+    monkeypatch.setattr(neighbor_screen, "_most_candidates", lambda n, k: n)
+    _, rows = twinlearn_fast.KNeighborsClassifier().fit(X, X[:, 0] > 0).kneighbors(X[:300], 1)
+    assert rows.ravel().tolist() == list(range(300))

@@ -137,3 +137,10 @@ def test_huge_counts_are_added_up_with_one_rounding(twin):
 def test_lda_keeps_a_small_lead_between_two_distant_classes(twin):
     model = twin.LinearDiscriminantAnalysis(shrinkage=1e-4).fit([[-1.0], [1.0]], [0, 1])
     assert model.decision_function([[1e-13]])[0] == pytest.approx(2e-9, rel=1e-3)
+
+
+def test_narrow_classes_far_from_the_rest_keep_their_odds(twin):
+    X = np.array([[-1e6], [1e6], [1e6 - 1], [1e6 + 1], [1e6], [1e6 + 2]])
+    model = twin.GaussianNB(var_smoothing=0).fit(X, [0, 0, 1, 1, 2, 2])
+    (logs,) = model.predict_log_proba([[1e6 + 0.3]])
+    assert logs[1] - logs[2] == pytest.approx((0.7**2 - 0.3**2) / 2, rel=1e-8)

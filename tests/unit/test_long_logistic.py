@@ -257,3 +257,20 @@ def test_a_class_that_outweighs_the_others_by_a_hundred_digits(twin):
 
 def test_any_tol_is_taken(twin):
     assert twin.LogisticRegression(C=1.0, tol=1e300).fit([[0], [1]], [0, 1]).n_iter_ == 1
+
+
+@pytest.mark.parametrize("astray", [0, 2], ids=["from the rough fit", "from 0"])
+def test_a_flat_fit_reports_its_penalised_cost(twin, monkeypatch, astray):
+    monkeypatch.setattr(long_newton, "ASTRAY", astray)
+    X, y = np.array([[0, -1], [0, 1], [0, 2], [1e11, 0]]), np.array([0, 1, 0, 1])
+    model = twin.LogisticRegression(C=1.0).fit(X, y)
+    w, z = np.array(model.coef_[0]), model.decision_function(X)
+    assert z[-1] == pytest.approx(balance(1e-22), rel=1e-3)
+    cost = np.logaddexp(0, (1 - 2 * y) * z).sum() + w @ w / 2
+    assert model.history_[-1] == pytest.approx(cost, rel=1e-12)
+
+
+def test_the_careful_frame_shifts_only_the_columns_that_it_can_shift_exactly():
+    X = np.array([[1.7e9, -1.7e9, 0.1, -0.1], [1.8e9, -1.8e9, 0.7, -0.7]])
+    J = long_newton.Careful(estimation.Problem(X, np.arange(2)), np.zeros(4), ())
+    assert J.centre.tolist() == [1.7e9, -1.7e9, 0, 0]

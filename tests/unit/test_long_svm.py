@@ -12,6 +12,7 @@ import twinlearn
 import twinlearn_fast
 from tests.differential.paths import shrunk
 from tests.differential.strategies import Recipe
+from tests.unit.test_short_cuts import spy
 from tests.unit.test_svm import overlapping
 from twinlearn import ConvergenceWarning, ModelFileError
 from twinlearn.core.saving import MODEL_FORMAT, encode_model, write_document
@@ -184,3 +185,21 @@ def test_predictions_stay_in_decimals_only_if_they_must(twin, C, kept):
     model = twin.SVC(C=C, tol=1e-12).fit([[0], [0], [1], [2]], [0, 1, 0, 1])
     assert ("_long_coef" in encode_model(model)["state"]) == kept
     assert_allclose(model.decision_function([[1], [2]]), [-1, 1], atol=1e-8)
+
+
+@pytest.mark.parametrize("spare", [-1, 1])
+def test_no_kernel_matrix_is_begun_that_cannot_be_afforded(monkeypatch, spare):
+    X, y = overlapping(6)
+    products = 6 * 6 / 2 * (X.shape[1] + active_set.COSTS["poly"])  # It is symmetric.
+    monkeypatch.setattr(active_set, "MOST_PRODUCTS", products + spare)
+    monkeypatch.setattr(active_set, "PLAIN_DIGITS", math.inf)
+    calls = spy(monkeypatch, active_set, "long_kernel")
+    with pytest.warns(ConvergenceWarning):
+        twinlearn_fast.SVC(kernel="poly").fit(X * [1e9, 1] + [0, 1e12], y)
+    assert bool(calls) == (spare > 0)
+
+
+def test_a_margin_far_wider_than_the_data_is_still_finite(twin):
+    X = [[-1e6, 0], [1e6, 0], [-1e6, 1e-14], [1e6, 1e-14]]
+    model = twin.SVC(kernel="linear", tol=1e-12).fit(X, [0, 0, 1, 1])
+    assert model.margin_[0] == pytest.approx(1 / 2e-14)  # Every α is C, which is 1.
