@@ -13,8 +13,10 @@ import twinlearn
 import twinlearn_fast
 from tests.differential.harness import OPTIMISED, TWINS, compare_models
 from tests.differential.strategies import Recipe
+from tests.unit.test_short_cuts import spy
 from twinlearn import ConvergenceWarning
 from twinlearn_fast import estimation, exact, long_newton, quasi_newton
+from twinlearn_fast.conditioning import find_frame
 
 
 def balance(strength):
@@ -274,3 +276,35 @@ def test_the_careful_frame_shifts_only_the_columns_that_it_can_shift_exactly():
     X = np.array([[1.7e9, -1.7e9, 0.1, -0.1], [1.8e9, -1.8e9, 0.7, -0.7]])
     J = long_newton.Careful(estimation.Problem(X, np.arange(2)), np.zeros(4), ())
     assert J.centre.tolist() == [1.7e9, -1.7e9, 0, 0]
+
+
+def test_the_careful_frame_brings_every_column_near_1():
+    X = np.array([[1.7e9, -1e-9, -1e9, 3.0], [1.7e9 - 50, 0.0, 1.0, 1e20]])
+    J = long_newton.Careful(estimation.Problem(X, np.arange(2)), np.zeros(4), ())
+    assert (abs(J.D).max(axis=0) // 1).tolist() == [1] * 5
+
+
+def test_careful_steps_begin_where_the_rough_fit_ended():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(40, 2)) + np.array([1.7e9, 0]), rng.integers(0, 2, 40)
+    problem, frame, root = estimation.Problem(X, y), find_frame(X, intercept=True), np.ones(2)
+    rough = estimation.newton_fit(problem, frame, root, tol=1e-12, max_iter=50)
+    fit = long_newton.flat_newton(problem, root, rough, frame.centre, frame.centre, max_iter=1)
+    assert fit.converged
+    assert_allclose(fit.W, rough.W)
+    assert_allclose(fit.history, rough.history)
+
+
+def test_decimal_steps_that_run_out_have_not_converged():
+    problem = twinlearn.estimation.Problem([[0.0], [1.0]], [0, 1], [1.0, 1.0])
+    fits = [twinlearn.long_newton.flat_newton(problem, [1.0], (), [0.0], cap) for cap in (2, 20)]
+    assert [fit.converged for fit in fits] == [False, True]
+
+
+@pytest.mark.filterwarnings("ignore::twinlearn.ConvergenceWarning")
+@pytest.mark.parametrize("spare", [-1, 0])
+def test_retracing_stops_at_its_limit_of_rows_times_epochs_times_weights(twin, monkeypatch, spare):
+    monkeypatch.setattr(twin.long_descent, "MOST_RETRACED", 6 * 5 * (3 * 2) + spare)
+    calls = spy(monkeypatch, twin.long_descent, "digits")
+    twin.LogisticRegression(solver="gd", max_iter=5, tol=0).fit(TIMESTAMPS, [0, 1, 2] * 2)
+    assert len(calls) == 1 + spare

@@ -16,6 +16,7 @@ from tests.unit.test_short_cuts import spy
 from tests.unit.test_svm import overlapping
 from twinlearn import ConvergenceWarning, ModelFileError
 from twinlearn.core.saving import MODEL_FORMAT, encode_model, write_document
+from twinlearn.core.specs.svm import LONGEST_C
 from twinlearn_fast import active_set
 
 YEARS = [[1999.0], [2000.0], [2001.0], [2003.0], [2004.0]]
@@ -203,3 +204,16 @@ def test_a_margin_far_wider_than_the_data_is_still_finite(twin):
     X = [[-1e6, 0], [1e6, 0], [-1e6, 1e-14], [1e6, 1e-14]]
     model = twin.SVC(kernel="linear", tol=1e-12).fit(X, [0, 0, 1, 1])
     assert model.margin_[0] == pytest.approx(1 / 2e-14)  # Every α is C, which is 1.
+
+
+def test_the_largest_penalty_is_finished(twin):
+    model = twin.SVC(kernel="linear", C=LONGEST_C).fit([[0], [10], [20], [30]], [0, 1, 0, 1])
+    assert model.coef_[0][0] == pytest.approx(1 / 15)
+
+
+def test_floats_settle_the_residuals_that_are_far_from_0(monkeypatch):
+    calls = spy(monkeypatch, active_set.LinearSearch, "_residuals")
+    X, y = overlapping(200)
+    twinlearn_fast.SVC(kernel="linear").fit(X * 1e9, y)
+    _, rows = calls[-1]
+    assert len(rows) == X.shape[1] + 1  # At the optimum, those on the margin.
