@@ -28,7 +28,7 @@ from twinlearn_fast.quasi_newton import Objective, Point
 __all__ = ["maximum_likelihood"]
 
 PROBE_STEPS = 200
-LEAST_MARGIN = 0.4  # The probe for complete separation stops once every margin is above this.
+PROBE_MARGIN = 0.4  # The probe for complete separation stops once every margin is above this.
 IDLE_ROWS = 100  # The sample that clears most columns of being constant.
 FLAT_ROWS = 10  # Rows a column in the sample that first tries to show enough curvature.
 LOST_STEPS = 1000  # A rough Hessian that has taken this many steps is no guide.
@@ -113,10 +113,10 @@ def unpenalised_fit(
     design = make_design(X, frame)
     large = (K - 1) * design.width > separation.MOST_DIRECT
     sway = _sway(objective(problem._replace(s=None), design, 0.0)) if large else None
-    if sway is not None and sway.sum() < LEAST_MARGIN:
+    if sway is not None and sway.sum() < PROBE_MARGIN:
         return None
     dropped = tuple(dependent_columns(design, problem.intercept))
-    if sway is not None and sway[list(dropped)].sum() < LEAST_MARGIN:
+    if sway is not None and sway[list(dropped)].sum() < PROBE_MARGIN:
         return None
     J = objective(problem, design, 0.0, dropped)
     if separation.is_separated(design, np.asarray(J.free.any(axis=0)), y, K):
@@ -131,7 +131,7 @@ def _sway(J: Objective) -> Floats | None:
     could lose by each column's being dropped, or None if it finds no such weights.
     """
     for point, _ in quasi_newton.newton(J, np.zeros(J.free.shape), 1e-3, PROBE_STEPS):
-        if point.cost < math.log1p(math.exp(-LEAST_MARGIN)):  # What one row that near would cost.
+        if point.cost < math.log1p(math.exp(-PROBE_MARGIN)):  # What one row that near would cost.
             return floats(2 * abs(point.W[:, 1:]).max(axis=0) * DEPENDENT * J.design.lengths())
     return None
 
